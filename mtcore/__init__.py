@@ -1,0 +1,1 @@
+"""A syntax-based translation engine whose every decision can be opened up."""

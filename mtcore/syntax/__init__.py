@@ -1,0 +1,1 @@
+"""spaCy pipelines, and the target trees made from their parses."""

@@ -1,0 +1,101 @@
+"""Finding, fetching and loading spaCy pipelines."""
+
+import importlib.util
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+
+from mtcore.base.errors import UserError
+from mtcore.base.progress import Progress
+from mtcore.text.languages import base_language
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_SERIES = "3.8"  # A pipeline runs only on the spaCy series it was trained for; see pyproject.toml.
+_SIZES = ("sm", "md", "lg")
+_LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
+_FETCH_SECONDS = 600
+
+
+class NoPipelineError(UserError):
+    """spaCy has no pipeline for the language, or it cannot be fetched or loaded here."""
+
+
+def load_pipeline(
+    language: str, name: str | None = None, *, exclude: Sequence[str] = (), progress: Progress | None = None
+) -> "Language":
+    """The pipeline with this name or path, or else the smallest one at hand for `language`.
+
+    One that is neither installed nor cached is fetched from conda-forge into the user's cache.
+    """
+    import spacy
+
+    names = [name] if name else _standard_names(language)
+    location = next(filter(None, map(_find, names)), None) or _fetch(names, progress or Progress())
+    try:
+        return spacy.load(location, exclude=list(exclude))
+    except (OSError, ImportError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise NoPipelineError(f"the spaCy pipeline {names[0]} does not load: {reason}") from None
+
+
+def _standard_names(language: str) -> list[str]:
+    code = {"no": "nb"}.get(base_language(language), base_language(language))
+    if code not in _LANGUAGES.split():
+        raise NoPipelineError(f"spaCy has no pipeline for '{language}'; it covers {_LANGUAGES}")
+    genre = "web" if code in ("en", "zh") else "news"
+    return [f"{code}_core_{genre}_{size}" for size in _SIZES]
+
+
+def _cache() -> Path:
+    return user_cache_path("mt-workbench") / f"spacy-{_SERIES}"
+
+
+def _find(name: str) -> str | Path | None:
+    if (Path(name) / "config.cfg").is_file():
+        return Path(name)
+    if not name.isidentifier():
+        raise NoPipelineError(f"{name}: not a spaCy pipeline; give its name, or the folder with config.cfg")
+    if importlib.util.find_spec(name):
+        return name
+    return _cache() / name if (_cache() / name).is_dir() else None
+
+
+def _fetch(names: Sequence[str], progress: Progress) -> Path:
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    # A thread of its own, since the caller's may already run an event loop.
+    with progress.task("Fetching a spaCy pipeline"), ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(asyncio.run, asyncio.wait_for(_download(names), _FETCH_SECONDS)).result()
+        except Exception as error:  # rattler's errors share no base class.
+            reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+            raise NoPipelineError(
+                f"cannot fetch the spaCy pipeline {names[0]} ({reason}); go online once, or install it"
+            ) from None
+
+
+async def _download(names: Sequence[str]) -> Path:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    specs = [f"spacy-model-{name} {_SERIES}.*" for name in names]
+    found = await Gateway().query(["conda-forge"], ["noarch"], specs, recursive=False)
+    records = {record.name.normalized: record for channel in found for record in channel}
+    name = next((name for name in names if f"spacy-model-{name}" in records), None)
+    if name is None:
+        raise LookupError("conda-forge has none")
+    record = records[f"spacy-model-{name}"]
+    _cache().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=_cache()) as scratch:
+        await download_and_extract(Client(), record.url, Path(scratch), record.sha256)
+        unpacked = next(Path(scratch).glob(f"site-packages/{name}/*/config.cfg")).parent
+        with suppress(OSError):  # Another process got there first.
+            unpacked.rename(_cache() / name)
+    return _cache() / name

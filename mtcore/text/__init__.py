@@ -1,0 +1,1 @@
+"""From raw lines to word ids and back."""

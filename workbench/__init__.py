@@ -1,0 +1,1 @@
+"""Judge translations, tag their errors and count them."""
