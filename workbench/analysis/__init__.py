@@ -1,0 +1,1 @@
+"""What a study's outputs and judgments add up to."""

@@ -1,0 +1,1 @@
+"""From a post-edit to errors: tokens, then edits, then errors that group them."""

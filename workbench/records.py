@@ -1,0 +1,111 @@
+"""The values that every layer passes around.
+
+Spans are code-point offsets into the unchanged text, end exclusive. None means that there is no such
+text, which differs from an empty one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from mtcore.text.languages import LanguagePair
+
+Span = tuple[int, int]
+Spans = tuple[Span, ...]
+Link = tuple[Span, Span]
+"""A piece of the source, and the piece of the output that translates it."""
+
+
+class Status(StrEnum):
+    DRAFT = "draft"
+    SUGGESTED = "suggested"
+    CARRIED = "carried"
+    SKIPPED = "skipped"
+    CONFIRMED = "confirmed"
+    WITHDRAWN = "withdrawn"
+    """Takes the earlier revisions back. It is seen only in a judgment's history."""
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether the judge has had the last word."""
+        return self in (Status.CONFIRMED, Status.SKIPPED)
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    number: int
+    source: str
+    references: tuple[str | None, ...] = ()
+    document: str | None = None
+    domain: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    """A system, or one version of it. `origin` says how its outputs were made."""
+
+    name: str
+    added: datetime
+    origin: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    text: str
+    links: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Error:
+    """One error, of any number of words. A missing word has an empty MT span at its place."""
+
+    category: str | None
+    """The category's name, or None while the error waits for its tag."""
+    mt_spans: Spans = ()
+    post_edit_spans: Spans = ()
+    source_spans: Spans = ()
+    severity: str | None = None
+    note: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Revision(NamedTuple):
+    id: str
+    parent: str | None
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    """What one judge says about one output text of one segment. Equal content compares equal."""
+
+    segment: int
+    mt: str
+    judge: str
+    status: Status = Status.CONFIRMED
+    post_edit: str | None = None
+    errors: tuple[Error, ...] = ()
+    system: str | None = None
+    """The system that an imported rating was given for. It prevails there."""
+    settled: bool = False
+    """Whether it ends a disagreement, and so counts in place of the other judges'."""
+    note: str | None = None
+    seconds: float | None = None
+    keystrokes: int | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    revision: Revision | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What file formats read and write: a segment, perhaps with an output, perhaps with a judgment."""
+
+    segment: Segment
+    system: str | None = None
+    output: Output | None = None
+    judgment: Judgment | None = None
+    languages: LanguagePair | None = None
+    place: str = field(default="", compare=False)
+    """The file and line that it came from, for messages."""

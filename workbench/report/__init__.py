@@ -1,0 +1,1 @@
+"""One report value, and one renderer for each output format."""

@@ -1,0 +1,64 @@
+"""Reading a whole study: each output with the judgments that hold for it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from workbench.records import Judgment, Output, Record, Segment, Status
+from workbench.study.judgments import prevailing
+from workbench.study.study import Study
+
+
+class Row(NamedTuple):
+    segment: Segment
+    output: Output
+    judgments: Sequence[Judgment]
+    """At most one for each judge, of any status but draft."""
+
+
+class Contents:
+    """The segments and judgments as they stood when this was made, read once for any number of systems."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._judgments: defaultdict[int, list[Judgment]] = defaultdict(list)
+        for judgment in study.judgments.current():
+            self._judgments[judgment.segment].append(judgment)
+        self.segments = study.segments()
+
+    def rows(self, system: str) -> list[Row]:
+        outputs = self._study.outputs(system)
+        return [
+            Row(segment, output, prevailing(self._judgments[segment.number], system, output.text))
+            for segment in self.segments
+            if (output := outputs.get(segment.number))
+        ]
+
+    def records(self, systems: Sequence[str]) -> Iterator[Record]:
+        """One for each judgment or draft, and one for each output or segment that has none."""
+        languages = self._study.settings.languages
+        untranslated = {segment.number: segment for segment in self.segments}
+        for system in systems:
+            for segment, output, judgments in self.rows(system):
+                untranslated.pop(segment.number, None)
+                drafts = [
+                    judgment
+                    for judgment in self._judgments[segment.number]
+                    if judgment.status is Status.DRAFT and judgment.mt == output.text
+                ]
+                for judgment in [*judgments, *drafts]:
+                    yield Record(segment, system, output, judgment, languages)
+                if not judgments and not drafts:
+                    yield Record(segment, system, output, None, languages)
+        for segment in untranslated.values():
+            yield Record(segment, languages=languages)
+
+
+def export_records(
+    study: Study, systems: Iterable[str] = (), *, confirmed_only: bool = False
+) -> Iterator[Record]:
+    """The records of the named systems, or of all."""
+    records = Contents(study).records([system.name for system in study.select_systems(systems)])
+    if confirmed_only:
+        return (it for it in records if it.judgment and it.judgment.status is Status.CONFIRMED)
+    return records

@@ -1,0 +1,169 @@
+"""Judgments as append-only revisions.
+
+The revisions that share a segment, an output text, a judge and a rated system form a thread, and the
+newest one stands. A thread may also have one draft. That is a working copy: it is overwritten, and it
+never displaces what the judge confirmed.
+"""
+
+import json
+import uuid
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from workbench.records import Error, Judgment, Revision, Spans, Status
+from workbench.study.categories import Categories
+from workbench.study.database import Database, Parameters, to_json, to_timestamp
+
+_SYSTEM_ID = "(SELECT id FROM systems WHERE name = ?)"
+_THREAD = f"segment = ? AND judge = ? AND mt = ? AND system IS {_SYSTEM_ID}"
+_SELECT = """
+    SELECT segment, mt, judge, status, post_edit, errors, (SELECT name FROM systems WHERE id = system),
+           settled, note, seconds, keystrokes, extra, id, parent, time
+"""
+_INSERT = f"""
+    INSERT INTO revisions (segment, judge, mt, system, status, post_edit, errors,
+                           settled, note, seconds, keystrokes, extra, id, parent, time)
+    VALUES (?, ?, ?, {_SYSTEM_ID}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+
+
+class Judgments:
+    def __init__(self, database: Database, categories: Categories) -> None:
+        self._database = database
+        self._categories = categories
+
+    def current(self, segment: int | None = None) -> list[Judgment]:
+        """The standing revision and the draft of each thread, in one segment or in all."""
+        if segment is None:
+            return self._read("heads")
+        return self._read("heads WHERE segment = ?", [segment])
+
+    def history(self, judgment: Judgment) -> list[Judgment]:
+        """Every revision in the thread of `judgment`, oldest first."""
+        return self._read(f"revisions WHERE {_THREAD} ORDER BY time, id", _thread(judgment))
+
+    def judges(self) -> list[str]:
+        return [judge for (judge,) in self._database.run("SELECT DISTINCT judge FROM revisions ORDER BY 1")]
+
+    def has_revision(self, identifier: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM revisions WHERE id = ?", [identifier]))
+
+    def save(self, judgment: Judgment) -> Judgment:
+        """Store a judge's own work, in place of their draft. It is on disk when this returns."""
+        with self._database.transaction():
+            self.discard_draft(judgment)
+            return self.append(judgment)
+
+    def discard_draft(self, judgment: Judgment) -> None:
+        self._database.run(f"DELETE FROM revisions WHERE {_THREAD} AND status = 'draft'", _thread(judgment))
+
+    def append(self, judgment: Judgment) -> Judgment:
+        """Make `judgment` the newest revision of its thread."""
+        with self._database.transaction():
+            newest = self._database.run(
+                f"SELECT id, time FROM revisions WHERE {_THREAD} AND status != 'draft' "
+                "ORDER BY time DESC, id DESC LIMIT 1",
+                _thread(judgment),
+            )
+            parent, time = None, datetime.now(UTC)
+            if newest:
+                parent, parent_time = newest[0]
+                # The clock of the parent's machine may run ahead of this one's.
+                time = max(time, datetime.fromisoformat(parent_time) + timedelta(microseconds=1))
+            revision = Revision(uuid.uuid4().hex, parent, time)
+            self.adopt(judgment, revision)
+        return replace(judgment, revision=revision)
+
+    def adopt(self, judgment: Judgment, revision: Revision) -> None:
+        """Store a revision under the id, parent and time that it already has."""
+        self._database.run(
+            _INSERT,
+            (
+                *_thread(judgment),
+                judgment.status.value,
+                judgment.post_edit,
+                to_json([self._encode(error) for error in judgment.errors]),
+                judgment.settled,
+                judgment.note,
+                judgment.seconds,
+                judgment.keystrokes,
+                to_json(judgment.extra) if judgment.extra else None,
+                revision.id,
+                revision.parent,
+                to_timestamp(revision.time),
+            ),
+        )
+
+    def _read(self, clause: str, parameters: Parameters = ()) -> list[Judgment]:
+        return list(map(self._judgment, self._database.run(f"{_SELECT} FROM {clause}", parameters)))
+
+    def _judgment(self, row: Any) -> Judgment:
+        segment, mt, judge, status, post_edit, errors, system, settled = row[:8]
+        note, seconds, keystrokes, extra, identifier, parent, time = row[8:]
+        return Judgment(
+            segment,
+            mt,
+            judge,
+            Status(status),
+            post_edit,
+            tuple(map(self._decode, json.loads(errors))),
+            system,
+            bool(settled),
+            note,
+            seconds,
+            keystrokes,
+            json.loads(extra) if extra else {},
+            Revision(identifier, parent, datetime.fromisoformat(time)),
+        )
+
+    def _encode(self, error: Error) -> dict[str, Any]:
+        stored = {
+            "category": error.category and self._categories.id_of(error.category),
+            "mt": error.mt_spans,
+            "post_edit": error.post_edit_spans,
+            "source": error.source_spans,
+            "severity": error.severity,
+            "note": error.note,
+            "extra": error.extra,
+        }
+        return {key: value for key, value in stored.items() if value not in (None, (), {})}
+
+    def _decode(self, stored: dict[str, Any]) -> Error:
+        return Error(
+            self._categories.name_of(stored["category"]) if "category" in stored else None,
+            _spans(stored.get("mt", ())),
+            _spans(stored.get("post_edit", ())),
+            _spans(stored.get("source", ())),
+            stored.get("severity"),
+            stored.get("note"),
+            stored.get("extra", {}),
+        )
+
+
+def prevailing(judgments: Iterable[Judgment], system: str, mt: str) -> list[Judgment]:
+    """Of one segment's current judgments, the one of each judge that holds for this system's output.
+
+    Identical output is judged once, so any judgment of the text will do. A verdict goes before a
+    proposal; then a rating of this very system, a judgment of the text alone, and another system's rating.
+    """
+
+    def precedence(judgment: Judgment) -> tuple[bool, bool, str]:
+        return not judgment.status.is_verdict, judgment.system != system, judgment.system or ""
+
+    chosen: dict[str, Judgment] = {}
+    for judgment in judgments:
+        if judgment.mt == mt and judgment.status is not Status.DRAFT:
+            rival = chosen.get(judgment.judge)
+            if rival is None or precedence(judgment) < precedence(rival):
+                chosen[judgment.judge] = judgment
+    return [chosen[judge] for judge in sorted(chosen)]
+
+
+def _thread(judgment: Judgment) -> tuple[int, str, str, str | None]:
+    return judgment.segment, judgment.judge, judgment.mt, judgment.system
+
+
+def _spans(pairs: Iterable[list[int]]) -> Spans:
+    return tuple([(start, end) for start, end in pairs])

@@ -1,0 +1,31 @@
+"""Per-segment metric statistics, stored under a digest of the texts, so that none can go stale."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+
+from workbench.study.database import Database, to_json
+
+
+def digest(*parts: object) -> int:
+    """A number that depends on `parts` alone, on any machine, and fits an SQLite integer."""
+    return int.from_bytes(hashlib.blake2b(to_json(parts).encode(), digest_size=8).digest(), signed=True)
+
+
+class Statistics:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def load(self, metric: str, digests: Iterable[int]) -> dict[int, bytes]:
+        return dict(
+            self._database.run(
+                "SELECT digest, counts FROM statistics "
+                "WHERE metric = ? AND digest IN (SELECT value FROM json_each(?))",
+                [metric, to_json(list(digests))],
+            )
+        )
+
+    def store(self, metric: str, counts: Mapping[int, bytes]) -> None:
+        """Keep them for next time, unless the study is read-only."""
+        if self._database.writable:
+            rows = ((metric, *entry) for entry in counts.items())
+            self._database.run_many("INSERT OR IGNORE INTO statistics VALUES (?, ?, ?)", rows)

@@ -1,0 +1,202 @@
+"""A study's settings, segments, systems and outputs, and the way to its other parts."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from mtcore.base.errors import UserError
+from mtcore.text.languages import LanguagePair
+from workbench.records import Output, Segment, System
+from workbench.study.categories import Categories
+from workbench.study.database import Database, to_json, to_timestamp
+from workbench.study.judgments import Judgments
+from workbench.study.statistics import Statistics, digest
+from workbench.taxonomy import Taxonomy
+from workbench.validation import clean_name
+
+_SEGMENTS = "SELECT number, source, refs, document, domain FROM segments"
+
+
+@dataclass(frozen=True)
+class Settings:
+    languages: LanguagePair
+    sample: int | None = None
+    """How many segments are drawn for judging; None for all of them."""
+    seed: int = 1
+
+
+class Study:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.categories = Categories(database)
+        self.judgments = Judgments(database, self.categories)
+        self.statistics = Statistics(database)
+        stored = json.loads(database.value("SELECT value FROM settings WHERE name = 'study'"))
+        self.settings = Settings(**stored | {"languages": LanguagePair(*stored["languages"])})
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        return cls(Database.open(path))
+
+    @classmethod
+    @contextmanager
+    def create(cls, path: Path, settings: Settings, taxonomy: Taxonomy) -> Iterator[Self]:
+        """A new study to fill. It appears at `path` only if the block succeeds."""
+        _check_free(path)
+        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
+            database = Database.create(Path(scratch, path.name))
+            try:
+                with database.transaction():
+                    database.run("INSERT INTO settings VALUES ('study', ?)", [to_json(asdict(settings))])
+                    study = cls(database)
+                    study.categories.install(taxonomy)
+                    yield study
+            finally:
+                database.close()
+            _check_free(path)
+            database.path.rename(path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make the changes of the block all together, or not at all."""
+        try:
+            with self.database.transaction():
+                yield
+        finally:
+            self.categories.forget()
+
+    @property
+    def path(self) -> Path:
+        return self.database.path
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        return self.categories.taxonomy
+
+    def segments(self) -> list[Segment]:
+        return list(map(_segment, self.database.run(f"{_SEGMENTS} ORDER BY number")))
+
+    def segment(self, number: int) -> Segment | None:
+        return next(map(_segment, self.database.run(f"{_SEGMENTS} WHERE number = ?", [number])), None)
+
+    def put_segments(self, segments: Iterable[Segment]) -> None:
+        """Add segments, and fill the sample. Of one that exists, the source and the rank stay."""
+        rows = (
+            (it.number, it.source, to_json(it.references), it.document, it.domain, self._rank(it))
+            for it in segments
+        )
+        with self.database.transaction():
+            self.database.run_many(
+                "INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, FALSE) ON CONFLICT (number) DO UPDATE "
+                "SET refs = excluded.refs, document = excluded.document, domain = excluded.domain",
+                rows,
+            )
+            drawn = self.database.value("SELECT count(*) FROM segments WHERE sampled = TRUE")
+            self.database.run(
+                "UPDATE segments SET sampled = TRUE WHERE number IN "
+                "(SELECT number FROM segments WHERE sampled = FALSE ORDER BY rank, number LIMIT ?)",
+                [-1 if self.settings.sample is None else self.settings.sample - drawn],
+            )
+
+    def _rank(self, segment: Segment) -> int:
+        """A sample draws single segments. Otherwise a document's segments stay together."""
+        by_document = self.settings.sample is None and segment.document is not None
+        return digest(self.settings.seed, segment.document if by_document else segment.number)
+
+    def systems(self) -> list[System]:
+        """In the order in which they were added."""
+        rows = self.database.run("SELECT name, added, origin FROM systems ORDER BY id")
+        return [System(name, datetime.fromisoformat(time), json.loads(origin)) for name, time, origin in rows]
+
+    def find_system(self, name: str) -> System | None:
+        """The system of this name, in any letter case."""
+        wanted = clean_name(name, "system").casefold()
+        return next((system for system in self.systems() if system.name.casefold() == wanted), None)
+
+    def select_systems(self, names: Iterable[str] = ()) -> list[System]:
+        """The named systems, or all of them if none is named."""
+        chosen = {}
+        for name in names:
+            system = self.find_system(name)
+            if system is None:
+                known = ", ".join(system.name for system in self.systems()) or "none"
+                raise UserError(f"{self.path} has no system '{name}'; it has {known}")
+            chosen[system.name] = system
+        return list(chosen.values()) or self.systems()
+
+    def free_system_name(self, name: str) -> str:
+        """`name` as it will be stored, provided that no system has it."""
+        if taken := self.find_system(name):
+            raise UserError(f"the study already has a system '{taken.name}'; choose another name")
+        return clean_name(name, "system")
+
+    def add_system(self, name: str, origin: Mapping[str, Any], outputs: Mapping[int, Output]) -> str:
+        """Store a system with its outputs by segment number. Returns its name."""
+        with self.database.transaction():
+            name = self.free_system_name(name)
+            self.database.run(
+                "INSERT INTO systems (name, added, origin) VALUES (?, ?, ?)",
+                [name, to_timestamp(datetime.now(UTC)), to_json(origin)],
+            )
+            self.add_outputs(name, outputs)
+        return name
+
+    def add_outputs(self, system: str, outputs: Mapping[int, Output]) -> None:
+        identifier = self.database.value("SELECT id FROM systems WHERE name = ?", [system])
+        self.database.run_many(
+            "INSERT INTO outputs VALUES (?, ?, ?, ?)",
+            (
+                (identifier, number, output.text, to_json(output.links) if output.links else None)
+                for number, output in outputs.items()
+            ),
+        )
+
+    def outputs(self, system: str) -> dict[int, Output]:
+        """By segment number, in order. A system need not cover every segment."""
+        rows = self.database.run(
+            "SELECT segment, text, links FROM outputs JOIN systems ON id = system "
+            "WHERE name = ? ORDER BY segment",
+            [system],
+        )
+        return {number: _output(text, links) for number, text, links in rows}
+
+    def outputs_of_segment(self, number: int) -> dict[str, Output]:
+        """By system name."""
+        rows = self.database.run(
+            "SELECT name, text, links FROM systems CROSS JOIN outputs ON system = id "
+            "WHERE segment = ? ORDER BY id",
+            [number],
+        )
+        return {name: _output(text, links) for name, text, links in rows}
+
+
+def _check_free(path: Path) -> None:
+    if path.exists():
+        raise UserError(f"{path} already exists; choose another name, or extend it with 'workbench add'")
+    if not path.parent.is_dir():
+        raise UserError(f"{path.parent}: no such folder; make it first")
+
+
+def _segment(row: Any) -> Segment:
+    number, source, references, document, domain = row
+    return Segment(number, source, tuple(json.loads(references)), document, domain)
+
+
+def _output(text: str, links: str | None) -> Output:
+    if links is None:
+        return Output(text)
+    return Output(text, tuple((tuple(source), tuple(target)) for source, target in json.loads(links)))
