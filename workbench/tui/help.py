@@ -20,7 +20,7 @@ _RULES = """\
 
 
 class HelpScreen(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,q", "dismiss", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,q,ctrl+q", "dismiss", "Close")]
 
     def compose(self) -> ComposeResult:
         keys = [Content.assemble((f"{action.key:<11}", "bold"), action.help) for action in ACTIONS]

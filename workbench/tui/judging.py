@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.events import DescendantFocus
 from textual.message import Message
@@ -32,9 +32,9 @@ class SaveFailed(Message):
         self.error = error
 
 
-class JudgingScreen(Screen[None]):
+class JudgingScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "Editor"
-    BINDINGS: ClassVar[list[BindingType]] = actions.bindings()
+    BINDINGS: ClassVar[list[BindingType]] = [*actions.bindings(), Binding("ctrl+c", "copy", show=False)]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
 
@@ -131,6 +131,12 @@ class JudgingScreen(Screen[None]):
     def action_texts_down(self) -> None:
         self._texts.scroll_page_down(animate=False)
 
+    def action_copy(self) -> None:
+        if selection := self.get_selected_text():
+            self.app.copy_to_clipboard(selection)
+        else:
+            self._say("To quit, press ctrl+q.")
+
     def action_help(self) -> None:
         self.app.push_screen(HelpScreen())
 
@@ -204,6 +210,7 @@ class JudgingScreen(Screen[None]):
             error = sheet.errors[index]
             self._picker.offer(operations(error, sheet.item.mt, sheet.post_edit), error.category)
             self.set_focus(self._picker.search)
+            self.call_after_refresh(self._texts.reveal_changes)
         elif previous is not None:
             self.set_focus(self._editor)
             self._picker.rest()

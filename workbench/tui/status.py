@@ -24,7 +24,7 @@ class StatusBar(HorizontalGroup):
             details.append(f"translation {session.position + 1} of {session.alternatives}")
         if len(session.systems) == 1:  # Among several, a name would sway the judge.
             details += session.systems
-        details += filter(None, (session.study.path.name, segment.document))
+        details += filter(None, (segment.document, session.study.path.name))
         place = Content.assemble((f"Segment {segment.number}", "bold"), printable(" · ".join(["", *details])))
         self.get_child_by_id("place", Static).update(place)
         self.get_child_by_id("progress", Static).update(

@@ -21,6 +21,7 @@ class ErrorList(OptionList, can_focus=False):
     def show(self, sheet: Worksheet, selected: int | None) -> None:
         self.set_options(error_lines(sheet.item.mt, sheet.post_edit, sheet.errors))
         self.highlighted = selected
+        self.border_subtitle = f"{len(sheet.errors)} in all" if len(sheet.errors) > 1 else ""
         self.set_class(not sheet.errors, "-none")
 
 
@@ -43,6 +44,7 @@ class CategoryPicker(Vertical):
         self._query: str | None = None
         self._found: list[Category] = []
         self.search = Input(placeholder="Type a key, or part of a name", compact=True, disabled=True)
+        self.search.cursor_blink = False
         self._matches = _Matches(compact=True)
         self._definition = Static(id="definition", markup=False)
 

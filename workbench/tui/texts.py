@@ -44,5 +44,8 @@ class Texts(VerticalScroll, can_focus=False):
         self._passage("changes").show(word_diff(mt, sheet.post_edit, sheet.errors, selected))
         self.set_class(bool(find_edits(mt, sheet.post_edit)), "-edited")
 
+    def reveal_changes(self) -> None:
+        self.scroll_to_widget(self._passage("changes"), animate=False)
+
     def _passage(self, name: str) -> Passage:
         return self.get_child_by_id(name, Passage)

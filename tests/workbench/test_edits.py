@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workbench.edits.diff import find_edits
+from workbench.edits.errors import complete, covers, follow, operations
+from workbench.edits.tokens import tokenise
+from workbench.records import Error
+
+sentences = st.lists(st.sampled_from(["a", "A", "b", "cat", " ", " ", ",", "猫", "e\u0301", "\n"])).map(
+    "".join
+)
+
+
+def words(text):
+    return [token.text for token in tokenise(text)]
+
+
+def test_tokens_keep_accents_and_numbers_whole_and_split_unspaced_scripts():
+    assert words("Don't pay 3,50 in cafe\u0301s!") == ["Don't", "pay", "3,50", "in", "cafe\u0301s", "!"]
+    assert words("GPU很快👩‍🔬") == ["GPU", "很", "快", "👩‍🔬"]
+
+
+@pytest.mark.parametrize(
+    ("mt", "post_edit", "expected"),
+    [
+        ("We wait on it.", "We wait for it.", [("on", "for")]),
+        ("We  wait.", " We wait .", []),
+        ("a big bank", "a long bench", [("big", "long"), ("bank", "bench")]),
+        ("Cats sleep", "The cats sleep", [("", "The"), ("Cats", "cats")]),
+        ("我喜欢猫", "我讨厌猫", [("喜欢", "讨厌")]),
+        ("", "All of it", [("", "All of it")]),
+    ],
+)
+def test_edits(mt, post_edit, expected):
+    assert [(edit.old, edit.new) for edit in find_edits(mt, post_edit)] == expected
+
+
+@given(sentences | st.text(), sentences | st.text())
+def test_applying_the_edits_gives_the_post_edit_but_for_whitespace(mt, post_edit):
+    text = mt
+    for edit in reversed(find_edits(mt, post_edit)):
+        text = text[: edit.mt_span[0]] + edit.new + text[edit.mt_span[1] :]
+    assert "".join(text.split()) == "".join(post_edit.split())
+
+
+@given(sentences, st.lists(sentences, max_size=4))
+def test_each_edit_belongs_to_exactly_one_error_however_the_text_changes(mt, versions):
+    errors, before = [], mt
+    for after in versions:
+        errors, before = follow([replace(it, category="Muddle") for it in errors], mt, before, after), after
+        edits = find_edits(mt, after)
+        assert all(sum(covers(error, edit) for error in errors) == 1 for edit in edits)
+        assert all(any(covers(error, edit) for edit in edits) for error in errors)
+
+
+def test_a_moved_word_is_one_error():
+    mt, post_edit = "She has the book read.", "She has read the book."
+    [error] = complete([], mt, post_edit)
+    assert error == Error(None, ((8, 8), (17, 21)), ((8, 12), (21, 21)))
+    assert operations(error, mt, post_edit) == ("reordering",)
+
+
+def test_a_tag_follows_its_edit_and_goes_with_it():
+    mt, first, second = "We wait on the train", "We wait for the train", "Now we wait for the train"
+    tagged = [Error("Casing", ((8, 10),), ((8, 11),))]
+    moved = follow(tagged, mt, first, second)
+    assert moved[-1] == Error("Casing", ((8, 10),), ((12, 15),))
+    assert follow(moved, mt, second, mt) == []
+
+
+def test_a_mark_with_no_edit_survives_editing():
+    mark = Error("Muddle", ((0, 2),), severity="major")
+    assert follow([mark], "We wait", "We wait", "We sit")[0] == mark
