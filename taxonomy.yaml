@@ -326,7 +326,7 @@ categories:
     word_class: verb
     mqm: Fluency/Grammar
     definition: A verb or verb group is in the wrong place.
-    example: "I have [the book read → read the book]."
+    example: "I have [the oven cleaned → cleaned the oven]."
 
   - id: reordering-noun
     name: "Reordering: noun"

@@ -12,6 +12,7 @@ from workbench.bundled import bundled
 from workbench.validation import clean_name, first_problem
 
 BUILT_IN = {"koehn": "taxonomy.yaml"}
+_DASHES = str.maketrans("–—‑", "---")  # What word processors make of a hyphen.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,7 @@ class Taxonomy:
         return {_fold(category.name): category for category in self.categories}
 
     def find(self, name: str) -> Category | None:
-        """The category of this name, whatever the letter case and spacing."""
+        """The category of this name, whatever the letter case, spacing and dashes."""
         return self._by_name.get(_fold(name))
 
     def search(self, query: str, operations: Collection[str] = ()) -> list[Category]:
@@ -81,7 +82,7 @@ def load_taxonomy(choice: str = "koehn") -> Taxonomy:
     try:
         # The base loader keeps scalars as text, so that a key such as `no` is not read as false.
         document = yaml.load("\n".join(read_lines(path)), yaml.BaseLoader)
-        taxonomy = TypeAdapter(Taxonomy).validate_python(document)
+        taxonomy = TypeAdapter(Taxonomy).validate_python(document or {})
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(f"{path}{line}: not valid YAML: {error.problem}") from None
@@ -112,4 +113,4 @@ def _check(taxonomy: Taxonomy, path: Path) -> None:
 
 
 def _fold(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(text.casefold().translate(_DASHES).split())

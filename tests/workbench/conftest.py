@@ -12,9 +12,9 @@ from workbench.records import Output, Segment
 from workbench.study import Settings, Study
 from workbench.taxonomy import load_taxonomy
 
-SOURCES = ["Wir warten auf den Zug.", "Sie hat das Buch gelesen.", "Es regnet."]
-REFERENCES = ["We are waiting for the train.", "She has read the book.", "It is raining."]
-OUTPUTS = ["We wait on the train.", "She has the book read.", "It is raining."]
+SOURCES = ["Wir hoffen auf gute Nachrichten.", "Sie hat den Zaun gestrichen.", "Es regnet."]
+REFERENCES = ["We are hoping for good news.", "She has painted the fence.", "It is raining."]
+OUTPUTS = ["We hope on good news.", "She has the fence painted.", "It is raining."]
 
 
 class Result(NamedTuple):
@@ -90,7 +90,7 @@ def record():
         "mt": OUTPUTS[0],
         "judge": "a",
         "status": "confirmed",
-        "post_edit": "We wait for the train.",
+        "post_edit": "We hope for good news.",
         "errors": [
             {
                 "category": "Wrong function word - preposition",

@@ -57,14 +57,14 @@ def test_each_edit_belongs_to_exactly_one_error_however_the_text_changes(mt, ver
 
 
 def test_a_moved_word_is_one_error():
-    mt, post_edit = "She has the book read.", "She has read the book."
+    mt, post_edit = "She has the fence painted.", "She has painted the fence."
     [error] = complete([], mt, post_edit)
-    assert error == Error(None, ((8, 8), (17, 21)), ((8, 12), (21, 21)))
+    assert error == Error(None, ((8, 8), (18, 25)), ((8, 15), (25, 25)))
     assert operations(error, mt, post_edit) == ("reordering",)
 
 
 def test_a_tag_follows_its_edit_and_goes_with_it():
-    mt, first, second = "We wait on the train", "We wait for the train", "Now we wait for the train"
+    mt, first, second = "We hope on good news", "We hope for good news", "Now we hope for good news"
     tagged = [Error("Casing", ((8, 10),), ((8, 11),))]
     moved = follow(tagged, mt, first, second)
     assert moved[-1] == Error("Casing", ((8, 10),), ((12, 15),))

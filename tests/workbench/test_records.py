@@ -55,8 +55,8 @@ def test_a_suggestion_never_displaces_a_verdict(import_, report, record):
 
 
 def test_letter_case_makes_no_second_system_judge_or_category(import_, report, record):
-    loud = record | {"segment": 2, "system": "BASE", "judge": "A ", "status": "Confirmed"}
-    import_("s.db", record, loud | {"errors": [{"category": "wrong FUNCTION word - preposition"}]})
+    loud = record | {"segment": 2.0, "system": "BASE", "judge": "A ", "status": "Confirmed"}
+    import_("s.db", record, loud | {"errors": [{"category": "wrong FUNCTION word – preposition"}]})
     [figures] = report("s.db").values()
     assert (figures["judges"], figures["categories"]) == (["a"], {"Wrong function word - preposition": 2})
 
@@ -66,7 +66,7 @@ def test_letter_case_makes_no_second_system_judge_or_category(import_, report, r
     [
         ({"segment": 0}, "segment: input should be greater"),
         ({"source": "Anders."}, "segment 1 already has another source"),
-        ({"mt": "We wait at the train."}, "already has another output"),
+        ({"mt": "We hope at good news."}, "already has another output"),
         ({"lang": "fr-en"}, "the study is de-en, not fr-en"),
         ({"judge": None}, "needs a 'judge'"),
         ({"system": None}, "needs a 'system'"),

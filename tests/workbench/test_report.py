@@ -70,7 +70,7 @@ def test_mqm_needs_every_severity(import_, report, record):
 def test_scores_and_signatures_are_sacrebleus_and_are_computed_once(study, monkeypatch):
     outputs = [output.text for output in study.outputs("base").values()]
     references = [[segment.references[0] for segment in study.segments()]]
-    post_edits = ["we wait for the train.", "She has read the book."]
+    post_edits = ["we hope for good news.", "She has painted the fence."]
     for number, post_edit in enumerate(post_edits, 1):
         study.judgments.save(Judgment(number, outputs[number - 1], "a", post_edit=post_edit))
     study.judgments.save(Judgment(3, outputs[2], "a"))

@@ -9,7 +9,7 @@ from workbench.judging.session import Session
 from workbench.records import Error, Judgment, Status
 from workbench.study import Study, database
 
-FIXED = "We wait for the train."
+FIXED = "We hope for good news."
 
 
 def test_it_opens_on_the_judges_next_unjudged_segment(study):
@@ -35,11 +35,11 @@ def test_it_returns_to_what_was_passed_over(study):
 def test_it_reopens_a_draft_with_its_tags(study):
     with Session(study, "a") as session:
         session.step()
-        session.sheet.edit("She has the novel read.")
+        session.sheet.edit("She has the wall painted.")
         session.sheet.tag(0, "Muddle")
         session.keep_draft()
     with Session(study, "a") as session:
-        assert (session.sheet.post_edit, session.done) == ("She has the novel read.", 0)
+        assert (session.sheet.post_edit, session.done) == ("She has the wall painted.", 0)
         assert [error.category for error in session.sheet.errors] == ["Muddle"]
 
 
@@ -70,11 +70,11 @@ def test_undoing_an_edit_brings_its_tag_back(study):
 
 def test_confirming_an_imported_rating_keeps_all_that_it_has(study):
     marks = (Error("Muddle", ((0, 2),), severity="major", extra={"by": "x"}),)
-    study.judgments.save(Judgment(1, "We wait on the train.", "a", Status.SUGGESTED, None, marks, "base"))
+    study.judgments.save(Judgment(1, "We hope on good news.", "a", Status.SUGGESTED, None, marks, "base"))
     with Session(study, "a") as session:
         session.confirm()
     assert study.judgments.current() == [
-        Judgment(1, "We wait on the train.", "a", errors=marks, system="base")
+        Judgment(1, "We hope on good news.", "a", errors=marks, system="base")
     ]
 
 

@@ -12,7 +12,7 @@ from workbench.study import Settings, Study
 from workbench.study.contents import Contents
 from workbench.study.queue import Queue
 
-MT = "We wait on the train."
+MT = "We hope on good news."
 CLEAN = Judgment(1, MT, "a", post_edit=MT)
 FAULTY = replace(CLEAN, errors=(Error("Muddle", ((0, 7),), note=""),))
 

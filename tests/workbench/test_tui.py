@@ -51,16 +51,16 @@ async def test_enter_on_an_unchanged_translation_records_no_error_and_moves_on(s
         await burst(pilot, "enter")
         [judgment] = study.judgments.current()
         assert (judgment.status, judgment.errors, judgment.post_edit) == (Status.CONFIRMED, (), judgment.mt)
-        assert pilot.app.focused.text == "She has the book read."
+        assert pilot.app.focused.text == "She has the fence painted."
 
 
 async def test_a_burst_of_keys_edits_tags_and_confirms_in_order(study):
     async with judging(study) as pilot:
         await burst(pilot, *ON_TO_FOR, "enter", *"prep", "enter", "enter", "X")
     confirmed, draft = study.judgments.current()
-    assert confirmed.post_edit == "We wait for the train."
+    assert confirmed.post_edit == "We hope for good news."
     assert confirmed.errors == (Error("Wrong function word - preposition", ((8, 10),), ((8, 11),)),)
-    assert (draft.status, draft.post_edit) == (Status.DRAFT, "XShe has the book read.")
+    assert (draft.status, draft.post_edit) == (Status.DRAFT, "XShe has the fence painted.")
 
 
 async def test_a_doubled_enter_judges_one_segment(study):
@@ -93,7 +93,7 @@ async def test_revert_drops_the_draft_and_can_be_undone(study):
         pilot.app.session.drafts.flush()
         assert study.judgments.current() == []
         await burst(pilot, "ctrl+z")
-        assert pilot.app.session.sheet.post_edit == "We wait for the train."
+        assert pilot.app.session.sheet.post_edit == "We hope for good news."
 
 
 async def test_awkward_text_shows_as_text_and_comes_back_unchanged(make_study):
@@ -116,7 +116,7 @@ async def test_a_judgment_that_cannot_be_saved_stays_on_screen_with_the_reason(s
         await burst(pilot, "enter")
         assert (hint(pilot), pilot.app.focused.text) == (
             "Not saved: the disk is full",
-            "We wait on the train.",
+            "We hope on good news.",
         )
 
 
@@ -146,7 +146,7 @@ def test_a_half_typed_post_edit_survives(study, death):
         os.close(ours)
         os.close(theirs)
     with Session(study, "a") as session:
-        assert session.sheet.post_edit == "Half We wait on the train."
+        assert session.sheet.post_edit == "Half We hope on good news."
 
 
 @pytest.mark.parametrize(
@@ -163,3 +163,19 @@ def test_snapshot(snap_compare, study, monkeypatch, size, keys):
     with Session(study, "a") as session:
         app = WorkbenchApp(session, unhurried())
         assert snap_compare(app, terminal_size=size, run_before=lambda pilot: burst(pilot, *keys))
+
+
+async def test_errors_and_categories_can_be_clicked(study):
+    async with judging(study) as pilot:
+        await burst(pilot, *ON_TO_FOR)
+        await pilot.click("ErrorList", offset=(3, 1))
+        await pilot.click("CategoryPicker OptionList", offset=(3, 1))
+        await burst(pilot, "enter")
+    assert study.judgments.current()[0].errors[0].category == "Wrong content word - verb"
+
+
+async def test_a_paste_is_text_and_never_a_key(study):
+    async with judging(study) as pilot:
+        pilot.app.post_message(events.Paste("One\rtwo\x1b "))
+        await burst(pilot)
+        assert pilot.app.session.sheet.post_edit == "One\ntwo\x1b We hope on good news."

@@ -6,15 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AwareDatetime,
-    BaseModel,
-    BeforeValidator,
-    Field,
-    StrictInt,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
@@ -45,7 +37,7 @@ class _Error(BaseModel, extra="allow"):
 
 
 class _Line(BaseModel, extra="allow", coerce_numbers_to_str=True):
-    segment: Annotated[StrictInt, Field(ge=1, le=_LARGEST)]
+    segment: Annotated[int, Field(ge=1, le=_LARGEST)]
     lang: str | None = None
     source: str
     references: tuple[str | None, ...] | None = None

@@ -31,7 +31,7 @@ def marked(mt: str, errors: Sequence[Error], selected: int | None) -> Content:
 
 
 def word_diff(mt: str, post_edit: str, errors: Sequence[Error], selected: int | None) -> Content:
-    """`We wait [-on-]{+for+}¹ the train`, each edit with the number of its error."""
+    """`We hope [-on-]{+for+}¹ good news`, each edit with the number of its error."""
 
     def parts() -> Iterator[Part]:
         position = 0

@@ -37,7 +37,7 @@ def hint(session: Session, selected: int | None) -> str:
     if selected is not None:
         return f"Tag error {selected + 1} of {len(sheet.errors)}."
     if untagged := len(sheet.untagged()):
-        return f"When the post-edit is done, Enter tags its {_errors(untagged)}."
+        return f"When the post-edit is done, press Enter to tag {_errors(untagged)}."
     if sheet.item.is_judged and not sheet.is_changed:
         if session.done == session.total:
             return "All judged. Quit, and run 'workbench report' for the counts."

@@ -21,7 +21,6 @@ class ErrorList(OptionList, can_focus=False):
     def show(self, sheet: Worksheet, selected: int | None) -> None:
         self.set_options(error_lines(sheet.item.mt, sheet.post_edit, sheet.errors))
         self.highlighted = selected
-        self.border_subtitle = f"{len(sheet.errors)} in all" if len(sheet.errors) > 1 else ""
         self.set_class(not sheet.errors, "-none")
 
 
@@ -95,7 +94,7 @@ class CategoryPicker(Vertical):
     @on(OptionList.OptionHighlighted)
     def _describe(self) -> None:
         if category := self.category:
-            example = printable(category.example), "italic $text-muted"
+            example = printable(category.example), "italic"
             self._definition.update(Content.assemble(printable(category.definition), "\n", example))
         else:
             self._definition.update("" if self._found else "No category matches.")
