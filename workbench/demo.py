@@ -21,7 +21,6 @@ def prepare_demo(folder: Path, progress: Progress) -> Path:
 
 def _build(path: Path, model: Path, progress: Progress) -> None:
     from mtcore.pipeline.training import train
-
     from workbench.engines.builtin import ModelEngine
     from workbench.engines.versions import regenerate
     from workbench.formats import read_records

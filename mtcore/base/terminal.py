@@ -24,6 +24,11 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def example(*lines: str) -> str:
+    """A help epilogue. The backspace keeps its lines from being wrapped."""
+    return "\b\nExample:\n  " + " \\\n      ".join(lines)
+
+
 class TerminalProgress(Progress):
     """A passing bar on a terminal; one line for each task in a log."""
 

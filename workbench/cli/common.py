@@ -19,11 +19,6 @@ OutputPath = Annotated[
 ]
 
 
-def example(*lines: str) -> str:
-    """A help epilogue. The backspace keeps its lines from being wrapped."""
-    return "\b\nExample:\n  " + " \\\n      ".join(lines)
-
-
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, say
-from workbench.cli.common import StudyPath, SystemNames, command_line, example
+from mtcore.base.terminal import TerminalProgress, example, say
+from workbench.cli.common import StudyPath, SystemNames, command_line
 
 app = typer.Typer()
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from mtcore.base.terminal import TerminalProgress
-from workbench.cli.common import OutputPath, StudyPath, SystemNames, choose_format, deliver, example
+from mtcore.base.terminal import TerminalProgress, example
+from workbench.cli.common import OutputPath, StudyPath, SystemNames, choose_format, deliver
 
 app = typer.Typer()
 

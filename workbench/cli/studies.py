@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mtcore.base.terminal import TerminalProgress, say
+from mtcore.base.terminal import TerminalProgress, example, say
 from mtcore.text.languages import LanguagePair
-from workbench.cli.common import StudyPath, command_line, example, plural
+from workbench.cli.common import StudyPath, command_line, plural
 
 if TYPE_CHECKING:
     from workbench.study import Study

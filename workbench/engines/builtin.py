@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mtcore.pipeline.model import Model
-
 from mtcore.base.progress import Progress
+from mtcore.pipeline.model import Model
 from workbench.records import Output
 
 

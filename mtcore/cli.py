@@ -1,0 +1,99 @@
+"""The `mtcore` command. Commands import what they need when they run, so that it starts quickly."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mtcore.base import terminal
+from mtcore.base.terminal import TerminalProgress, example, say
+from mtcore.text.languages import LanguagePair
+
+app = typer.Typer(
+    help="Train a syntax-based translation model, and translate with it.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="The model's folder.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="Threads. [default: all cores]")]
+
+
+@app.command(epilog=example("mtcore train model --lang de-en --corpus data/news --dev data/dev"))
+def train(
+    model: ModelFolder,
+    lang: Annotated[str, typer.Option(metavar="PAIR", help="The language pair, such as de-en.")],
+    corpus: Annotated[
+        list[Path], typer.Option(metavar="PREFIX", help="PREFIX.de and PREFIX.en, to learn from. Repeatable.")
+    ],
+    dev: Annotated[Path, typer.Option(metavar="PREFIX", help="Other text, to tune the weights on.")],
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Settings; see `mtcore config`.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Train a model, or a new version of one. Finished stages are not run again."""
+    from mtcore.pipeline import training
+    from mtcore.pipeline.config import Config
+
+    settings = Config.load(config) if config else None
+    trained = training.train(model, LanguagePair.parse(lang), corpus, dev, settings, TerminalProgress(), jobs)
+    say(f"{model} is ready: version {trained.fingerprint}.")
+
+
+@app.command(epilog=example("mtcore translate model < test.de > test.en"))
+def translate(
+    model: ModelFolder,
+    rescore: Annotated[bool, typer.Option(help="Let the neural model choose among the best.")] = True,
+    nbest: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=10_000, help="Write N-best lists, as Moses does.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Translate stdin to stdout, one line for each line."""
+    from mtcore.pipeline.model import Model
+
+    opened = Model.open(model)
+
+    from mtcore.pipeline.translator import Translator
+    from mtcore.text.lines import stream_lines
+    from mtcore.text.nbest import format_entry
+
+    translator = Translator(opened, rescore=rescore, jobs=jobs, progress=TerminalProgress())
+    # Not sys.stdin: Python aborts at exit if a thread is still reading that.
+    stdin = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+    for number, found in enumerate(translator.n_best(stream_lines(stdin, "stdin"), nbest or 1)):
+        for text, _, features, score, _ in found:
+            sys.stdout.buffer.write(
+                f"{format_entry(number, text, features, score) if nbest else text}\n".encode()
+            )
+        sys.stdout.buffer.flush()
+
+
+@app.command(epilog=example("mtcore config > settings.yaml"))
+def config(
+    model: Annotated[
+        Path | None, typer.Argument(metavar="[MODEL]", help="Show this model's settings.")
+    ] = None,
+) -> None:
+    """Print the default settings, or a model's, as a file for `train --config`."""
+    from mtcore.pipeline.config import Config
+    from mtcore.pipeline.model import Model
+
+    print(Config.model_validate(Model.open(model).settings if model else {}).to_yaml(), end="")
+
+
+@app.command(epilog=example("mtcore prune model"))
+def prune(model: ModelFolder) -> None:
+    """Delete a model's earlier versions, and the stages that only they use."""
+    from mtcore.pipeline.model import prune
+
+    say(f"Freed {prune(model) / 1e6:,.1f} MB.")
+
+
+def main() -> None:
+    terminal.run("mtcore", app)

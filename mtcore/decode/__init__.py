@@ -1,0 +1,1 @@
+"""The search for the best translations, and the features that score them."""

@@ -1,0 +1,141 @@
+"""Filling one cell by cube pruning (Chiang 2007).
+
+Each rule of each match is the corner of a cube whose axes are the views of its slots. The corners that look
+best without the n-gram models are scored in full; then each candidate that is taken proposes its neighbours.
+"""
+
+import numpy as np
+
+from mtcore.base.hashing import MISSING
+from mtcore.base.kernels import helper, inline
+from mtcore.decode.cells import close_cell, node_for, view_of
+from mtcore.decode.chart import Chart, Pruning, Scoring
+from mtcore.decode.heap import drop_top, push, replace_top
+from mtcore.decode.hypergraph import NONE
+from mtcore.grammar.table import COPY, BuiltIn
+from mtcore.grammar.treebank import MAX_SLOTS
+from mtcore.lm.model import EMPTY, join, word_piece
+
+
+@helper
+def fill_cell(
+    chart: Chart, scoring: Scoring, pruning: Pruning, cell: int, start: int, end: int, copy: int
+) -> None:
+    """Make nodes from the matches that wait for `end`. `copy` is the word that a copy rule gives here."""
+    first = chart.used[0].nodes
+    proposed = _choose_corners(chart, scoring, pruning, chart.waiting[end])
+    chart.waiting[end] = NONE
+    for number in range(proposed):
+        corner = chart.candidates[number]
+        match, ranked = chart.matches[corner.match], scoring.ranked[corner.ranked]
+        corner.moved = 0
+        for slot in range(match.slots):
+            corner.choices[slot] = view_of(
+                chart, scoring.substitutions, match.cells[slot], ranked.labels[1 + slot]
+            )
+
+    chart.table[:] = MISSING
+    floor = -np.inf
+    size = scored = 0
+    for _ in range(pruning.pop_limit):
+        for number in range(scored, proposed):
+            score = _score(chart, scoring, number, copy)
+            floor = max(floor, score - pruning.beam)
+            if score >= floor:
+                size = push(chart.heap, size, score, number)
+        scored = proposed
+        if size == 0 or chart.heap[0].priority < floor:
+            break
+        score, number = chart.heap[0].priority, chart.heap[0].item
+        size = drop_top(chart.heap, size)
+        _take(chart, scoring, number, score, start, end)
+        proposed = _propose_neighbours(chart, number, proposed)
+    close_cell(chart, scoring.substitutions, cell, first)
+
+
+@inline
+def _choose_corners(chart: Chart, scoring: Scoring, pruning: Pruning, number: int) -> int:
+    """Make the first candidates from a list of matches, and return how many there are."""
+    worst = chart.seeds  # A heap with the worst on top.
+    size, floor = 0, -np.inf
+    while number != NONE:
+        match = chart.matches[number]
+        ceiling = np.float32(0)
+        for slot in range(match.slots):
+            ceiling += chart.cells[match.cells[slot]].top
+        for place in range(match.first, match.end):
+            ranked = scoring.ranked[place]
+            estimate = ranked.estimate
+            if estimate + ceiling <= floor:
+                break
+            for slot in range(match.slots):
+                estimate += chart.best[match.cells[slot], ranked.labels[1 + slot]]
+            if estimate <= floor:
+                continue
+            if size < pruning.pop_limit:
+                room = size
+                size = push(worst, size, -estimate, room)
+            else:
+                room = worst[0].item
+                replace_top(worst, size, -estimate, room)
+            chart.candidates[room].ranked, chart.candidates[room].match = place, number
+            floor = max(floor, estimate - pruning.beam)
+            if size == pruning.pop_limit:
+                floor = max(floor, -worst[0].priority)
+        number = match.next
+    return size
+
+
+@inline
+def _score(chart: Chart, scoring: Scoring, number: int, copy: int) -> float:
+    """A candidate's full score. Its states are noted."""
+    candidate = chart.candidates[number]
+    ranked = scoring.ranked[candidate.ranked]
+    score: float = ranked.score
+    for slot in range(chart.matches[candidate.match].slots):
+        score += chart.choices[candidate.choices[slot]].score
+    for which in range(len(scoring.models)):
+        model = scoring.models[which]
+        edges, total = EMPTY, np.float32(0)
+        for place in range(scoring.targets.offsets[ranked.rule], scoring.targets.offsets[ranked.rule + 1]):
+            symbol = scoring.targets.values[place]
+            if symbol >= 0 or symbol == COPY:
+                guess, piece = word_piece(model, symbol if symbol >= 0 else copy)
+                total += guess
+            else:
+                piece = chart.states[chart.choices[candidate.choices[~symbol]].node, which]
+            gain, edges = join(model, edges, piece)
+            total += gain
+        score += scoring.model_weights[which] * total
+        chart.candidate_states[number, which] = EMPTY if ranked.rule == BuiltIn.END else edges
+    return score
+
+
+@inline
+def _take(chart: Chart, scoring: Scoring, number: int, score: float, start: int, end: int) -> None:
+    """Add a candidate to the hypergraph."""
+    candidate = chart.candidates[number]
+    ranked = scoring.ranked[candidate.ranked]
+    node = chart.nodes[node_for(chart, chart.candidate_states[number], ranked.labels[0], start, end)]
+    edge = chart.edges[chart.used[0].edges]
+    edge.rule, edge.gain, edge.next = ranked.rule, score, node.edges
+    for slot in range(MAX_SLOTS):
+        edge.tails[slot] = NONE
+    for slot in range(chart.matches[candidate.match].slots):
+        edge.tails[slot] = chart.choices[candidate.choices[slot]].node
+        edge.gain -= chart.nodes[edge.tails[slot]].score
+    node.score, node.edges = max(node.score, score), chart.used[0].edges
+    chart.used[0].edges += 1
+
+
+@inline
+def _propose_neighbours(chart: Chart, number: int, proposed: int) -> int:
+    """Axes before the one last moved stay put, so that each point of the cube is reached by one path."""
+    candidate = chart.candidates[number]
+    for slot in range(candidate.moved, chart.matches[candidate.match].slots):
+        if chart.choices[candidate.choices[slot] + 1].node != NONE:
+            chart.candidates[proposed] = candidate
+            chart.candidates[proposed].choices[slot] += 1
+            chart.candidates[proposed].moved = slot
+            proposed += 1
+    return proposed

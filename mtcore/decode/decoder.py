@@ -1,0 +1,81 @@
+"""A grammar, features and weights, ready to translate."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtcore.base.arrays import Array
+from mtcore.decode.chart import RANKED_RULE, Chart, Pruning, Scoring, new_chart
+from mtcore.decode.features import Context, Feature, Weights, weights_of
+from mtcore.decode.hypergraph import Derivations, Hypergraph, Sentence
+from mtcore.decode.kbest import k_best
+from mtcore.decode.search import search
+from mtcore.grammar.table import BuiltIn, Grammar
+
+_SCORE_RANGE = 1e4
+
+
+def rank_rules(grammar: Grammar, features: Sequence[Feature], weights: Weights) -> Array:
+    """RANKED_RULE records: each source side's rules keep their range, but the most promising come first."""
+    rules = grammar.rules
+    scores, guesses = np.zeros((2, len(rules.ids)), np.float32)
+    for feature in features:
+        feature.add_to_rules(weights_of(feature, weights), scores, guesses)
+    starts_side = np.arange(len(scores)) < len(BuiltIn)
+    starts_side[rules.trie["first_rule"]] = True
+    estimates = scores + guesses
+    order = np.argsort(
+        np.cumsum(starts_side) * 2 * _SCORE_RANGE - np.clip(estimates, -_SCORE_RANGE, 0.9 * _SCORE_RANGE)
+    )
+    ranked = np.empty(len(order), RANKED_RULE)
+    ranked["rule"], ranked["labels"] = order, rules.labels[order]
+    ranked["score"], ranked["estimate"] = scores[order], estimates[order]
+    return ranked
+
+
+class Decoder:
+    """Any number of threads may use one."""
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        features: Sequence[Feature],
+        weights: Weights,
+        pruning: Pruning,
+        ranked: Array | None = None,
+    ) -> None:
+        """`ranked` saves the time of `rank_rules`."""
+        self.grammar, self.features = grammar, features
+        self.feature_names = [name for feature in features for name in feature.names]
+        self._pruning = pruning
+        context = Context(np.zeros((len(grammar.labels),) * 2, np.float32))
+        for feature in features:
+            feature.add_to_context(weights_of(feature, weights), context)
+        models, model_weights = zip(*context.ngram_models, strict=True)
+        self._scoring = Scoring(
+            rank_rules(grammar, features, weights) if ranked is None else ranked,
+            grammar.rules.targets,
+            context.substitutions,
+            models,
+            np.array(model_weights, np.float32),
+        )
+        self._thread = threading.local()
+
+    def decode(self, sentence: Sentence, k: int = 1) -> Derivations:
+        """The k best distinct translations of a sentence of one word or more."""
+        chart, rules = self._chart(len(sentence.words)), self.grammar.rules
+        search(chart, self._scoring, rules.trie, rules.index, self._pruning, sentence)
+        graph = Hypergraph(chart.nodes[: chart.used[0]["nodes"]], chart.edges[: chart.used[0]["edges"]])
+        return k_best(graph, rules.targets, sentence.copies, k)
+
+    def feature_values(self, derivations: Derivations) -> Array:
+        """(derivations, feature_names)"""
+        return np.hstack([feature.values(derivations) for feature in self.features], dtype=np.float32)
+
+    def _chart(self, words: int) -> Chart:
+        chart: Chart | None = getattr(self._thread, "chart", None)
+        if chart is None or len(chart.waiting) <= words:
+            labels, models = len(self.grammar.labels), len(self._scoring.models)
+            chart = self._thread.chart = new_chart(words, self._pruning, labels, models)
+        return chart

@@ -1,0 +1,136 @@
+"""The features of the log-linear model.
+
+A feature has two views of itself, which a test holds equal. For the search it adds weighted scores to
+the rules, or to the part of the `Context` that has the state it needs. For the tuner and for explanations it gives its values on
+whole derivations. Nothing else knows which features there are.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from mtcore.base.arrays import Array, Ragged
+from mtcore.base.kernels import kernel, row_of
+from mtcore.base.threads import shards
+from mtcore.decode.hypergraph import NONE, Derivations
+from mtcore.grammar.table import Grammar
+from mtcore.lm.model import EMPTY, LanguageModel, join, score_sentences, word_piece
+
+Weights = Mapping[str, float]
+
+
+@dataclass
+class Context:
+    """The scores that depend on what a rule is applied to, by the state that they need."""
+
+    substitutions: Array  # State: a label. [the phrase's label, the slot's]
+    ngram_models: list[tuple[LanguageModel, float]] = field(default_factory=list)  # State: two edges each.
+
+
+class Feature(Protocol):
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    def values(self, derivations: Derivations) -> Array:
+        """(derivations, names)"""
+
+    def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:
+        """Add what each rule scores wherever it is used, or a guess at it if that depends on the context."""
+
+    def add_to_context(self, weights: Array, context: Context) -> None:
+        """Add what the search must work out each time."""
+
+
+def weights_of(feature: Feature, weights: Weights) -> Array:
+    return np.array([weights.get(name, 0.0) for name in feature.names], np.float32)
+
+
+class RuleFeatures(Feature):
+    """The columns of the rule table."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self._grammar.rule_features
+
+    def values(self, derivations: Derivations) -> Array:
+        rows = self._grammar.rules.features[derivations.steps.values["rule"]]
+        return np.add.reduceat(rows.astype(np.float32), derivations.steps.offsets[:-1])
+
+    def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:
+        for part in shards(len(scores), 1 << 16):
+            rows = slice(part.start, part.stop)
+            scores[rows] += self._grammar.rules.features[rows].astype(np.float32) @ weights
+
+    def add_to_context(self, weights: Array, context: Context) -> None:
+        pass
+
+
+class LabelFeatures(Feature):
+    """How well the label of each phrase suits the slot that it fills."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self._grammar.substitution_features
+
+    def values(self, derivations: Derivations) -> Array:
+        steps, rules = derivations.steps, self._grammar.rules
+        labels = rules.labels[steps.values["rule"]]
+        parents, slots = np.nonzero(steps.values["children"] != NONE)
+        rows = steps.row_numbers[parents]
+        children = steps.offsets[rows] + steps.values["children"][parents, slots]
+        found = rules.substitutions[:, labels[children, 0], labels[parents, 1 + slots]]
+        return np.stack([np.bincount(rows, column, steps.size) for column in found], axis=1)
+
+    def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:
+        pass
+
+    def add_to_context(self, weights: Array, context: Context) -> None:
+        context.substitutions += np.tensordot(weights, self._grammar.rules.substitutions, 1)
+
+
+class NgramFeature(Feature):
+    """The log probability of the translation under an n-gram model."""
+
+    def __init__(self, name: str, model: LanguageModel, grammar: Grammar) -> None:
+        self._name, self._model, self._grammar = name, model, grammar
+
+    @property
+    def names(self) -> Sequence[str]:
+        return [self._name]
+
+    def values(self, derivations: Derivations) -> Array:
+        return score_sentences(self._model, derivations.words)[:, None]
+
+    def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:
+        guesses += weights[0] * self._out_of_context
+
+    def add_to_context(self, weights: Array, context: Context) -> None:
+        context.ngram_models.append((self._model, weights[0]))
+
+    @cached_property
+    def _out_of_context(self) -> Array:
+        return _score_words(self._model, self._grammar.rules.targets)
+
+
+@kernel
+def _score_words(model: LanguageModel, targets: Ragged) -> Array:
+    scores = np.zeros(len(targets.offsets) - 1, np.float32)
+    for rule in range(len(scores)):
+        edges = EMPTY
+        for symbol in row_of(targets, rule):
+            if symbol < 0:
+                edges = EMPTY
+            else:
+                guess, piece = word_piece(model, symbol)
+                gain, edges = join(model, edges, piece)
+                scores[rule] += guess + gain
+    return scores

@@ -1,0 +1,46 @@
+"""What a search leaves behind, and the derivations read from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcore.base.arrays import Array, Ragged
+from mtcore.grammar.treebank import MAX_SLOTS
+
+NONE = -1
+
+NODE = np.dtype(
+    [("score", "f4"), ("edges", "i4"), ("start", "i2"), ("end", "i2"), ("label", "u1")], align=True
+)
+"""Translations of the source words `start:end` that no later step can tell apart. `edges` heads a list."""
+
+EDGE = np.dtype([("rule", "i4"), ("tails", "i4", (MAX_SLOTS,)), ("gain", "f4"), ("next", "i4")])
+"""A rule with a node for each slot. `gain` is what it adds to the sum of their scores."""
+
+STEP = np.dtype(
+    [("rule", "i4"), ("children", "i4", (MAX_SLOTS,)), ("source", "i2", (2,)), ("target", "i2", (2,))]
+)
+"""A rule in a derivation, with the spans it covers. `children` are places among the derivation's steps."""
+
+
+class Hypergraph(NamedTuple):
+    """A node's tails come before it, and the last node is the goal."""
+
+    nodes: Array
+    edges: Array
+
+
+class Sentence(NamedTuple):
+    """The input of a search: int32, one of each for each source word."""
+
+    words: Array
+    copy_rules: Array  # The built-in rule that lets the word through untranslated,
+    copies: Array  # and the target word that it then is. One that is not in the vocabulary has an id past it.
+
+
+class Derivations(NamedTuple):
+    """Translations of one sentence, best first, one row for each."""
+
+    words: Ragged
+    steps: Ragged  # STEP records in pre-order
+    scores: Array

@@ -1,0 +1,76 @@
+"""From tokens to the input of a search, and from its word ids back to words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcore.base.arrays import Array
+from mtcore.decode.hypergraph import Sentence
+from mtcore.grammar.table import BuiltIn
+from mtcore.text.inflection import other_forms
+from mtcore.text.languages import LanguagePair
+from mtcore.text.numbers import localize_number
+from mtcore.text.tokens import Token
+from mtcore.text.vocabulary import UNKNOWN, Vocabulary
+
+
+class Input(NamedTuple):
+    tokens: Sequence[Token]
+    sentence: Sentence
+    new_words: list[str]  # Copied words that the target vocabulary lacks; their ids follow its own.
+
+
+class Encoder:
+    def __init__(
+        self,
+        languages: LanguagePair,
+        source: Vocabulary,
+        target: Vocabulary,
+        has_rules: Array,
+        endings: Sequence[str],
+    ) -> None:
+        self._languages, self._source, self._target = languages, source, target
+        self._has_rules, self._endings = has_rules, endings
+
+    def encode(self, line: str, tokens: Sequence[Token]) -> Input:
+        """`tokens` are some or all of the line's."""
+        new_words: list[str] = []
+        columns = []
+        for token in tokens:
+            word, copy_rule = self._read(token.text)
+            # A name keeps the spelling that it came in; marks keep the form that says what they do.
+            copy = line[token.start : token.end] if token.text[0].isalnum() else token.text
+            columns.append(
+                (word, copy_rule, self._target_id(localize_number(copy, self._languages), new_words))
+            )
+        return Input(tokens, Sentence(*np.array(columns, np.int32).T.copy()), new_words)
+
+    def words(self, ids: Array, source: Input) -> list[str]:
+        known = self._target.words
+        return [known[id] if id < len(known) else source.new_words[id - len(known)] for id in ids.tolist()]
+
+    def reference_ids(self, words: Sequence[str], source: Input) -> Array:
+        """Ids under which a reference matches the translations of `source`."""
+        new_words = source.new_words.copy()
+        return np.array([self._target_id(word, new_words) for word in words], np.int32)
+
+    def _target_id(self, word: str, new_words: list[str]) -> int:
+        if word in self._target.ids:
+            return self._target.ids[word]
+        if word not in new_words:
+            new_words.append(word)
+        return len(self._target) + new_words.index(word)
+
+    def _read(self, text: str) -> tuple[int, BuiltIn]:
+        """The source word to look up, and the rule that copies it."""
+        word = self._source.ids.get(text, UNKNOWN)
+        if text[0].isdigit():
+            return word, BuiltIn.COPY_NUMBER
+        if self._has_rules[word]:
+            return word, BuiltIn.COPY_KNOWN
+        if text not in self._target.ids:
+            for form in other_forms(text, self._endings):
+                if self._has_rules[other := self._source.ids.get(form, UNKNOWN)]:
+                    return other, BuiltIn.COPY_INFLECTED if text.islower() else BuiltIn.COPY_INFLECTED_NAME
+        return word, BuiltIn.COPY_UNKNOWN

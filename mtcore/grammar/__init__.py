@@ -1,0 +1,1 @@
+"""Translation rules: extracting, counting, scoring and indexing them."""

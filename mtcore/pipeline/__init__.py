@@ -1,0 +1,1 @@
+"""Settings, cached training stages, the model folder, and translating with it."""

@@ -1,0 +1,94 @@
+"""The settings of a model, one section for each stage of training."""
+
+from pathlib import Path
+from typing import Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from mtcore.base.errors import UserError
+from mtcore.text.lines import read_lines
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Text(Section):
+    max_words: int = Field(100, ge=1, le=250)
+    split_compounds: bool = True
+
+
+class Align(Section):
+    stem_letters: int = Field(5, ge=1)
+    threshold: float = Field(0.2, gt=0, lt=1)
+
+
+class Syntax(Section):
+    pipeline: str | None = None
+
+
+class Grammar(Section):
+    source_symbols: int = Field(5, ge=1, le=10)
+    target_words: int = Field(7, ge=1, le=20)
+    scope: int = Field(3, ge=0, le=3)
+    phrases: bool = True
+    translations: int = Field(30, ge=1)
+    rules: int = Field(400, ge=1)
+    singleton_symbols: int = Field(3, ge=0)
+
+
+class Lm(Section):
+    order: int = Field(5, ge=2, le=10)
+
+
+class Search(Section):
+    pop_limit: int = Field(100, ge=1, le=5000)
+    beam: float = Field(10, gt=0)
+    max_span: int = Field(20, ge=1, le=100)
+
+
+class Tune(Section):
+    sentences: int = Field(1500, ge=1)
+    rounds: int = Field(6, ge=0)
+    k_best: int = Field(100, ge=2, le=5000)
+    seed: int = Field(0, ge=0)
+
+
+class Rescore(Section):
+    enabled: bool = True
+    k_best: int = Field(100, ge=2, le=5000)
+    history: int = Field(4, ge=1, le=10)
+    source_window: int = Field(5, ge=0, le=21)
+    epochs: int = Field(4, ge=1)
+
+
+class Config(Section):
+    text: Text = Text()
+    align: Align = Align()
+    syntax: Syntax = Syntax()
+    grammar: Grammar = Grammar()
+    lm: Lm = Lm()
+    search: Search = Search()
+    tune: Tune = Tune()
+    rescore: Rescore = Rescore()
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read a YAML file that gives the settings to change."""
+        try:
+            given = yaml.safe_load("\n".join(read_lines(path)))
+            return cls.model_validate({} if given is None else given)
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            place = f", line {mark.line + 1}" if mark else ""
+            raise UserError(f"{path}{place}: not YAML: {getattr(error, 'problem', error)}") from None
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = ".".join(map(str, fault["loc"])) or "the file"
+            reason = {"extra_forbidden": "no such setting", "model_type": "must hold `name: value` lines"}
+            message = reason.get(fault["type"], fault["msg"].lower())
+            raise UserError(f"{path}: {name}: {message}; `mtcore config` prints all the settings") from None
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.model_dump(), sort_keys=False)

@@ -1,0 +1,103 @@
+"""The parts of a model, each loaded from its stage's folder on first use."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mtcore.base.arrays import Array, Ragged, load_arrays
+from mtcore.decode.chart import Pruning
+from mtcore.decode.decoder import Decoder
+from mtcore.decode.features import Feature, LabelFeatures, NgramFeature, RuleFeatures, Weights
+from mtcore.decode.input import Encoder
+from mtcore.grammar.table import Grammar
+from mtcore.grammar.treebank import Treebank
+from mtcore.lm.model import LanguageModel
+from mtcore.pipeline.config import Config
+from mtcore.pipeline.model import Model
+from mtcore.rescore.rescorer import NeuralLanguageModel, Rescorer
+from mtcore.text.links import Bitext
+from mtcore.text.preparation import Preparer
+from mtcore.text.spacing import Habit
+from mtcore.text.vocabulary import Vocabulary
+
+
+class Parts:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.config = Config.model_validate(model.settings)
+
+    def read_json(self, stage: str, name: str) -> Any:
+        return json.loads((self.model.path(stage) / f"{name}.json").read_bytes())
+
+    @cached_property
+    def source_preparer(self) -> Preparer:
+        return Preparer.load(self.model.path("text") / "source.preparer.json")
+
+    @cached_property
+    def target_preparer(self) -> Preparer:
+        return Preparer.load(self.model.path("text") / "target.preparer.json")
+
+    @cached_property
+    def source_vocabulary(self) -> Vocabulary:
+        return Vocabulary.load(self.model.path("text") / "source.vocabulary.json")
+
+    @cached_property
+    def target_vocabulary(self) -> Vocabulary:
+        return Vocabulary.load(self.model.path("text") / "target.vocabulary.json")
+
+    @cached_property
+    def habits(self) -> dict[str, Habit]:
+        return {word: Habit(*habit) for word, habit in self.read_json("text", "habits").items()}
+
+    @cached_property
+    def bitext(self) -> Bitext:
+        return load_arrays(self.model.path("text") / "bitext", Bitext)
+
+    @cached_property
+    def treebank(self) -> Treebank:
+        return Treebank(
+            *self.bitext,
+            links=load_arrays(self.model.path("align") / "links", Ragged),
+            trees=load_arrays(self.model.path("syntax") / "trees", Ragged),
+            corpora=np.load(self.model.path("text") / "corpora.npy"),
+        )
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar.load(self.model.path("grammar"))
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        words = load_arrays(self.model.path("lm") / "words", LanguageModel)
+        return [
+            RuleFeatures(self.grammar),
+            LabelFeatures(self.grammar),
+            NgramFeature("language model", words, self.grammar),
+        ]
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(
+            self.model.languages,
+            self.source_vocabulary,
+            self.target_vocabulary,
+            self.grammar.words_with_rules(len(self.source_vocabulary)),
+            self.source_preparer.learned["endings"],
+        )
+
+    def decoder_with(self, weights: Weights, ranked: Array | None = None) -> Decoder:
+        return Decoder(
+            self.grammar, self.features, weights, Pruning(**self.config.search.model_dump()), ranked
+        )
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        ranked = np.asarray(np.load(self.model.path("tune") / "ranked.npy", mmap_mode="c"))
+        return self.decoder_with(self.read_json("tune", "weights"), ranked)
+
+    @cached_property
+    def rescorers(self) -> list[Rescorer]:
+        settings = self.config.rescore
+        return [NeuralLanguageModel(self.model.path("neural"), settings.history, settings.source_window)]

@@ -1,0 +1,181 @@
+"""Training a model, stage by stage. A stage runs only if its inputs or its settings are new."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mtcore.align.agreement import align, stem_ids
+from mtcore.base.arrays import save_arrays
+from mtcore.base.errors import UserError
+from mtcore.base.progress import Progress
+from mtcore.base.threads import all_cores
+from mtcore.decode.decoder import rank_rules
+from mtcore.grammar.build import build_grammar
+from mtcore.grammar.counting import Pruning, count_rules
+from mtcore.grammar.extract import Hashes, Limits
+from mtcore.lm.estimate import estimate
+from mtcore.pipeline.config import Config
+from mtcore.pipeline.corpus import Corpus, prepare, read_corpus, write_json
+from mtcore.pipeline.model import Draft, Model, digest, writing
+from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.tuning import Example, development_set, tune_rescoring, tune_search
+from mtcore.rescore.rescorer import NeuralLanguageModel, has_torch
+from mtcore.syntax.constituents import build_tree
+from mtcore.syntax.dependencies import Parse, has_few_tags, load_parser, parse_all
+from mtcore.syntax.trees import Tree, flatten
+from mtcore.text.languages import LanguagePair
+from mtcore.text.links import Bitext
+from mtcore.text.vocabulary import stable_hashes
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+def train(
+    folder: Path,
+    languages: LanguagePair,
+    corpora: Sequence[Path],
+    dev: Path,
+    config: Config | None = None,
+    progress: Progress | None = None,
+    jobs: int | None = None,
+) -> Model:
+    """Make a new version of the model in `folder`. `corpora` and `dev` are paths without the language."""
+    config, progress = config or Config(), progress or Progress()
+    if languages.source == languages.target:
+        raise UserError(f"{languages}: the two languages need different codes, since these name the files")
+    texts = [read_corpus(prefix, languages) for prefix in corpora]
+    dev_text = read_corpus(dev, languages)
+    if config.rescore.enabled and not has_torch():
+        progress.note("Training without the neural rescorer; the `neural` extra (PyTorch) adds it.")
+        config = config.model_copy(update={"rescore": config.rescore.model_copy(update={"enabled": False})})
+    with writing(folder):
+        draft = Draft(folder, languages, config.model_dump())
+        _Training(draft, texts, dev_text, jobs or all_cores(), progress).run()
+        draft.publish()
+    return Model.open(folder)
+
+
+class _Training:
+    def __init__(
+        self, draft: Draft, corpora: Sequence[Corpus], dev: Corpus, jobs: int, progress: Progress
+    ) -> None:
+        self._draft, self._corpora, self._dev, self._jobs, self._progress = (
+            draft,
+            corpora,
+            dev,
+            jobs,
+            progress,
+        )
+        self._parts = Parts(draft.model)
+        self._config = self._parts.config
+
+    def run(self) -> None:
+        config, parts = self._config, self._parts
+        dev = [digest(self._dev[1:]), config.tune.model_dump(), config.search.model_dump()]
+        self._stage(
+            "text", self._text, [], [parts.model.languages, digest(self._corpora), config.text.model_dump()]
+        )
+        # By content, so that a change on the source side does not repeat the slowest stage.
+        target = [parts.read_json("text", "target.lines"), parts.target_preparer.learned["abbreviations"]]
+        self._stage(
+            "syntax", self._syntax, [], [parts.model.languages.target, digest(target), config.syntax.pipeline]
+        )
+        self._stage("align", self._align, ["text"], config.align.model_dump())
+        self._stage("grammar", self._grammar, ["align", "syntax"], config.grammar.model_dump())
+        self._stage("lm", self._lm, ["text"], config.lm.model_dump())
+        self._stage("tune", self._tune, ["grammar", "lm"], dev)
+        if config.rescore.enabled:
+            self._stage("neural", self._neural, ["align"], config.rescore.model_dump(exclude={"k_best"}))
+            self._stage("rescore", self._rescore, ["tune", "neural"], config.rescore.k_best)
+
+    def _stage(
+        self, name: str, build: Callable[[Path], None], after: Sequence[str], settings: object
+    ) -> None:
+        self._draft.stage(name, [[self._draft.model.stages[stage] for stage in after], settings], build)
+
+    @cached_property
+    def _parser(self) -> "Language":
+        return load_parser(self._parts.model.languages.target, self._config.syntax.pipeline, self._progress)
+
+    @cached_property
+    def _examples(self) -> list[Example]:
+        return development_set(self._parts, self._dev, self._progress)
+
+    def _text(self, folder: Path) -> None:
+        _ = self._parser  # If there is none, say so before any work is done.
+        prepare(folder, self._corpora, self._parts.model.languages, self._config.text, self._progress)
+
+    def _syntax(self, folder: Path) -> None:
+        lines, parser = self._parts.read_json("text", "target.lines"), self._parser
+        fine_tags = has_few_tags(parser)
+        with self._progress.task("Parsing", len(lines)) as advance:
+
+            def tree(parse: Parse) -> Tree:
+                advance(1)
+                return build_tree(parse, fine_tags=fine_tags)
+
+            trees, labels = flatten(
+                map(tree, parse_all(parser, lines, self._parts.target_preparer, self._jobs))
+            )
+        save_arrays(folder / "trees", trees)
+        write_json(folder / "labels.json", labels)
+
+    def _align(self, folder: Path) -> None:
+        parts, settings = self._parts, self._config.align
+        stems = Bitext(
+            parts.bitext.source.mapped(stem_ids(parts.source_vocabulary.words, settings.stem_letters)),
+            parts.bitext.target.mapped(stem_ids(parts.target_vocabulary.words, settings.stem_letters)),
+        )
+        with self._progress.task("Aligning words", 1) as advance:
+            save_arrays(folder / "links", align(stems, settings.threshold, self._jobs, advance))
+
+    def _grammar(self, folder: Path) -> None:
+        parts, settings = self._parts, self._config.grammar.model_dump()
+        words = parts.target_vocabulary.words
+        with self._progress.task("Extracting rules", 1.1) as advance:
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                counted = count_rules(
+                    parts.treebank,
+                    parts.read_json("text", "corpora"),
+                    Hashes(stable_hashes(parts.source_vocabulary.words), stable_hashes(words)),
+                    Limits(*(settings[name] for name in Limits._fields)),
+                    Pruning(*(settings[name] for name in Pruning._fields)),
+                    Path(scratch),
+                    self._jobs,
+                    advance,
+                )
+            build_grammar(counted, parts.treebank, parts.read_json("syntax", "labels"), words).save(folder)
+        self._progress.note(f"Kept {len(counted.ids):,} rules.")
+
+    def _lm(self, folder: Path) -> None:
+        words = np.arange(len(self._parts.target_vocabulary))
+        with self._progress.task("Estimating the language model"):
+            save_arrays(folder / "words", estimate(self._parts.bitext.target, words, self._config.lm.order))
+
+    def _tune(self, folder: Path) -> None:
+        weights = tune_search(self._parts, self._examples, self._jobs, self._progress)
+        write_json(folder / "weights.json", weights)
+        np.save(folder / "ranked.npy", rank_rules(self._parts.grammar, self._parts.features, weights))
+
+    def _neural(self, folder: Path) -> None:
+        settings = self._config.rescore
+        with self._progress.task("Training the neural language model", 1) as advance:
+            NeuralLanguageModel.train(
+                folder,
+                self._parts.treebank,
+                settings.history,
+                settings.source_window,
+                settings.epochs,
+                self._jobs,
+                advance,
+            )
+
+    def _rescore(self, folder: Path) -> None:
+        write_json(
+            folder / "weights.json", tune_rescoring(self._parts, self._examples, self._jobs, self._progress)
+        )

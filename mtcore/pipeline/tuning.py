@@ -1,0 +1,130 @@
+"""Tuning the weights of the search, and then of the rescorer, on the development set."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcore.base.arrays import Array
+from mtcore.base.errors import UserError
+from mtcore.base.progress import Progress
+from mtcore.base.threads import ordered_map
+from mtcore.decode.decoder import Decoder
+from mtcore.decode.hypergraph import Sentence
+from mtcore.pipeline.corpus import Corpus
+from mtcore.pipeline.parts import Parts
+from mtcore.rescore.rescorer import KBest, Rescorer
+from mtcore.tune.bleu import bleu_statistics, corpus_bleu
+from mtcore.tune.mira import Candidates, Pool, optimize
+
+STARTING_WEIGHTS = {
+    "language model": 0.5,
+    "direct": 0.2,
+    "inverse": 0.2,
+    "lexical direct": 0.15,
+    "lexical inverse": 0.15,
+    "labels": 0.05,
+    "labelled direct": 0.05,
+    "words": 1.0,
+    "rare": -0.2,
+    "glue": -0.5,
+    "label mismatch": -0.5,
+    "label likeness": 0.1,
+    "phrase in slot": -0.5,
+    "copy known": -3.0,
+    "copy inflected": -3.0,
+    "copy inflected name": -1.0,
+    "neural language model": 0.1,
+}
+"""Features that are not named here start at 0."""
+
+
+class Example(NamedTuple):
+    sentence: Sentence
+    reference: Array
+
+
+def development_set(parts: Parts, dev: Corpus, progress: Progress) -> list[Example]:
+    """An even sample of the usable pairs."""
+    pairs = []
+    for source, target in zip(dev.source, dev.target, strict=True):
+        tokens, words = parts.source_preparer(source), parts.target_preparer.words(target)
+        if words and 0 < len(tokens) <= parts.config.text.max_words:
+            pairs.append((source, tokens, words))
+    if not pairs:
+        raise UserError(f"the dev set {dev.name} has no pair of at most {parts.config.text.max_words} words")
+    # On sentences that it was trained on, the tuner would learn to trust rare, long rules.
+    trained_on = set(parts.read_json("text", "source.lines"))
+    fresh = [pair for pair in pairs if pair[0] not in trained_on]
+    if len(fresh) < len(pairs):
+        outcome = "they are left out of tuning" if fresh else "expect poor weights"
+        progress.note(f"{len(pairs) - len(fresh):,} dev sentences are also in the training text; {outcome}.")
+    pairs = fresh or pairs
+    examples = []
+    size = min(len(pairs), parts.config.tune.sentences)
+    for line, tokens, words in (pairs[number * len(pairs) // size] for number in range(size)):
+        encoded = parts.encoder.encode(line, tokens)
+        examples.append(Example(encoded.sentence, parts.encoder.reference_ids(words, encoded)))
+    return examples
+
+
+def tune_search(parts: Parts, examples: Sequence[Example], jobs: int, progress: Progress) -> dict[str, float]:
+    """Translate, add the k-best lists to those of earlier rounds, optimise, and repeat."""
+    settings = parts.config.tune
+    names = [name for feature in parts.features for name in feature.names]
+    weights = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in names])
+    pool: list[Candidates] = []
+    for number in range(1, settings.rounds + 1):
+        decoder = parts.decoder_with(dict(zip(names, weights, strict=True)))
+        lists = _translate(
+            parts, decoder, [], examples, settings.k_best, jobs, progress, f"Tuning, round {number}"
+        )
+        progress.note(f"Round {number} of {settings.rounds}: dev BLEU {_first_bleu(lists):.2f} on tokens.")
+        pool = [old.merged(new) for old, new in zip(pool, lists, strict=True)] if pool else lists
+        weights = optimize(Pool.of(pool), weights, settings.seed + number)
+    return dict(zip(names, weights.tolist(), strict=True))
+
+
+def tune_rescoring(
+    parts: Parts, examples: Sequence[Example], jobs: int, progress: Progress
+) -> dict[str, float]:
+    """Weights for the search's features and the rescorers' together."""
+    names = [*parts.decoder.feature_names, *(name for rescorer in parts.rescorers for name in rescorer.names)]
+    start = STARTING_WEIGHTS | parts.read_json("tune", "weights")
+    k = parts.config.rescore.k_best
+    lists = _translate(
+        parts, parts.decoder, parts.rescorers, examples, k, jobs, progress, "Tuning the rescorer"
+    )
+    pool = Pool.of(lists)
+    weights = optimize(pool, np.array([start.get(name, 0.0) for name in names]), parts.config.tune.seed)
+    progress.note(f"Rescoring takes dev BLEU from {_first_bleu(lists):.2f} to {pool.bleu(weights):.2f}.")
+    return dict(zip(names, weights.tolist(), strict=True))
+
+
+def _translate(
+    parts: Parts,
+    decoder: Decoder,
+    rescorers: Sequence[Rescorer],
+    examples: Sequence[Example],
+    k: int,
+    jobs: int,
+    progress: Progress,
+    description: str,
+) -> list[Candidates]:
+    with progress.task(description, len(examples)) as advance:
+
+        def candidates(example: Example) -> Candidates:
+            derivations = decoder.decode(example.sentence, k)
+            k_best = KBest(example.sentence, derivations, parts.grammar, parts.treebank)
+            values = [
+                decoder.feature_values(derivations),
+                *(rescorer.values(k_best) for rescorer in rescorers),
+            ]
+            advance(1)
+            return Candidates(np.hstack(values), bleu_statistics(derivations.words, example.reference))
+
+        return list(ordered_map(candidates, examples, jobs))
+
+
+def _first_bleu(lists: Sequence[Candidates]) -> float:
+    return corpus_bleu(np.sum([candidates.statistics[0] for candidates in lists], axis=0, dtype=float))

@@ -1,0 +1,95 @@
+"""Dependency parses of our own tokens.
+
+spaCy parses the raw line, cut its own way, and its arcs are then carried over by character offsets.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from mtcore.base.errors import UserError
+from mtcore.base.progress import Progress
+from mtcore.base.threads import ordered_map, shards
+from mtcore.syntax.pipelines import load_pipeline
+from mtcore.text.tokens import Token
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+ROOT = -1
+_UNUSED_COMPONENTS = ("ner", "lemmatizer", "senter")
+_MAX_TAGS = 80
+_SHARD = 256
+
+
+class Role(NamedTuple):
+    """What a word is, and what it is to its head."""
+
+    word_class: str  # Universal: NOUN, VERB, ...
+    tag: str
+    relation: str
+    morphology: str  # Universal: Number=Sing|Person=3
+
+
+class Parse(NamedTuple):
+    heads: list[int]
+    roles: list[Role]
+
+
+def load_parser(language: str, name: str | None, progress: Progress) -> "Language":
+    pipeline = load_pipeline(language, name, exclude=_UNUSED_COMPONENTS, progress=progress)
+    if "parser" not in pipeline.pipe_names:
+        raise UserError(f"the spaCy pipeline {name} has no parser; name one that has in syntax.pipeline")
+    return pipeline
+
+
+def has_few_tags(parser: "Language") -> bool:
+    """Whether the treebank's own tags can serve as labels. Those that spell out morphology are too many."""
+    return 0 < len(parser.pipe_labels.get("tagger", ())) <= _MAX_TAGS
+
+
+def parse_all(
+    parser: "Language", lines: Sequence[str], tokenize: Callable[[str], Sequence[Token]], jobs: int
+) -> Iterator[Parse]:
+    def parse_shard(numbers: range) -> list[Parse]:
+        docs = parser.pipe(lines[numbers.start : numbers.stop], batch_size=_SHARD)
+        return [project(doc, tokenize(lines[number])) for doc, number in zip(docs, numbers, strict=True)]
+
+    for parses in ordered_map(parse_shard, shards(len(lines), _SHARD), jobs):
+        yield from parses
+
+
+def project(doc: "Doc", tokens: Sequence[Token]) -> Parse:
+    """Each token takes the part of the highest spaCy word in it. A word in pieces is headed by its last."""
+    words = list(doc)
+    heads = [word.head.i for word in words]
+    ends = [word.idx + len(word) for word in words]
+    owners: dict[int, int] = {}
+    highest = []
+    first = 0
+    for place, token in enumerate(tokens):
+        while first < len(words) - 1 and ends[first] <= token.start:
+            first += 1
+        last = first
+        while last < len(words) - 1 and ends[last] < token.end:
+            last += 1
+        owners.update(dict.fromkeys(range(first, last + 1), place))
+        inside = range(first, last + 1)
+        highest.append(first if first == last else min(inside, key=lambda word: len(_ancestors(heads, word))))
+
+    parse = Parse([], [])
+    for place, number in enumerate(highest):
+        word = words[number]
+        is_piece = owners[number] != place
+        above = (owners[other] for other in _ancestors(heads, number) if owners.get(other, place) != place)
+        parse.heads.append(owners[number] if is_piece else next(above, ROOT))
+        parse.roles.append(Role(word.pos_, word.tag_, "compound" if is_piece else word.dep_, str(word.morph)))
+    return parse
+
+
+def _ancestors(heads: Sequence[int], word: int) -> list[int]:
+    found = []
+    while heads[word] != word:
+        word = heads[word]
+        found.append(word)
+    return found

@@ -1,0 +1,65 @@
+"""Constituent trees: as objects, in brackets, and as flat arrays for a whole corpus."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcore.base.arrays import Ragged
+
+NO_LABEL = 0
+"""The label of a phrase that is not a constituent."""
+MAX_LABELS = 250
+NODE = np.dtype([("label", "u1"), ("start", "u1"), ("end", "u1"), ("head", "u1")])
+"""A constituent over the words `start:end`. A sentence's nodes are in post-order, which gives the nesting."""
+
+
+class Tree(NamedTuple):
+    label: str
+    start: int
+    end: int
+    head: int
+    children: Sequence["Tree"] = ()
+
+    def post_order(self) -> Iterator["Tree"]:
+        pending, nodes = [self], []
+        while pending:
+            nodes.append(pending.pop())
+            pending += nodes[-1].children
+        return reversed(nodes)
+
+
+def flatten(trees: Iterable[Tree]) -> tuple[Ragged, list[str]]:
+    """One row of NODE records for each tree, and the labels' names."""
+    labels = {"X": NO_LABEL}
+
+    def label_id(name: str) -> int:
+        return (
+            labels.setdefault(name, len(labels)) if len(labels) < MAX_LABELS else labels.get(name, NO_LABEL)
+        )
+
+    rows = [
+        bytes(field for node in tree.post_order() for field in (label_id(node.label), *node[1:4]))
+        for tree in trees
+    ]
+    offsets = np.cumsum([0, *map(len, rows)]) // NODE.itemsize
+    return Ragged(np.frombuffer(bytearray().join(rows), NODE), offsets), list(labels)
+
+
+def read_brackets(text: str) -> tuple[Tree, list[str]]:
+    """A tree such as `(NP (DT the) (NN house))`, and its words. Each node is headed by its last word."""
+    words: list[str] = []
+    labels: list[str] = []
+    children: list[list[Tree]] = [[]]
+    for label, word in re.findall(r"\(\s*([^\s()]+)|([^\s()]+)|\)", text):
+        if label:
+            labels.append(label)
+            children.append([])
+        elif word:
+            words.append(word)
+        else:
+            below = children.pop()
+            start = below[0].start if below else len(words) - 1
+            children[-1].append(Tree(labels.pop(), start, len(words), len(words) - 1, below))
+    return children[0][0], words

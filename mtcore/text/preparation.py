@@ -1,0 +1,81 @@
+"""One language's way from raw lines to the words of a model, as learned from its training text."""
+
+import json
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Self, TypedDict
+
+from mtcore.text.casing import Truecaser, count_forms
+from mtcore.text.compounds import LINKING_LETTERS, CompoundSplitter
+from mtcore.text.inflection import learn_endings
+from mtcore.text.languages import base_language
+from mtcore.text.tokens import Token, Tokenizer, learn_abbreviations
+
+
+class Learned(TypedDict):
+    language: str
+    abbreviations: list[str]
+    counts: dict[str, int]
+    endings: list[str]
+    split_compounds: bool
+    names: list[str]  # Words that the other language spells alike.
+
+
+class Preparer:
+    """Tokenises, truecases and splits compounds."""
+
+    def __init__(self, learned: Learned) -> None:
+        self.learned = learned
+        self._tokenize = Tokenizer(learned["language"], learned["abbreviations"])
+        self._truecase = Truecaser(learned["counts"])
+        language = base_language(learned["language"])
+        self._splitter = None
+        if learned["split_compounds"] and language in LINKING_LETTERS:
+            self._splitter = CompoundSplitter(language, learned["counts"], self._truecase, learned["names"])
+
+    @classmethod
+    def learn(
+        cls,
+        language: str,
+        lines: Sequence[str],
+        *,
+        split_compounds: bool = False,
+        foreign: Collection[str] = (),
+    ) -> Self:
+        """`foreign` are the words of the translations of `lines`."""
+        abbreviations = learn_abbreviations(lines)
+        tokenize = Tokenizer(language, abbreviations)
+        counts = count_forms([token.text for token in tokenize(line)] for line in lines)
+        return cls(
+            Learned(
+                language=language,
+                abbreviations=abbreviations,
+                counts=dict(counts),
+                endings=learn_endings(counts),
+                split_compounds=split_compounds,
+                names=[word for word in counts if word in foreign],
+            )
+        )
+
+    def __call__(self, line: str) -> list[Token]:
+        tokens = self._tokenize(line)
+        prepared = []
+        for word, (_, start, end) in zip(
+            self._truecase([token.text for token in tokens]), tokens, strict=True
+        ):
+            parts = self._splitter.split(word) if self._splitter else ()
+            if len(parts) > 1:
+                prepared += [Token(text, start + begin, start + stop) for text, begin, stop in parts[:-1]]
+                word, start = parts[-1].text, start + parts[-1].start
+            prepared.append(Token(word, start, end))
+        return prepared
+
+    def words(self, line: str) -> list[str]:
+        return [token.text for token in self(line)]
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(self.learned), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(json.loads(path.read_bytes()))
