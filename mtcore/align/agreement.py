@@ -21,7 +21,7 @@ MODEL1_ROUNDS = HMM_ROUNDS = 4
 _SHARD = 2000
 _SMOOTHING = 1e-4
 _NEGLIGIBLE = 1e-5
-_FLAT_JUMPS = 0.02  # The share of the jump mass that is spread evenly.
+_JUMP_FLOOR = 0.01  # Without it, a word that moves far is soon left unlinked.
 
 
 class _Side(NamedTuple):
@@ -34,7 +34,7 @@ class _Side(NamedTuple):
 
 class _Model(NamedTuple):
     pairs: Array  # The keys of the word pairs that may be linked.
-    index: Array
+    pair_index: Array
     counts: Array
     source: _Side
     target: _Side
@@ -88,7 +88,7 @@ def _uniform_model(bitext: Bitext, parts: Sequence[Bitext], longest: int) -> _Mo
 
 def _distinct(keys: Array) -> Array:
     keys.sort()
-    return keys[np.append(True, keys[1:] != keys[:-1])]
+    return keys.compress(np.append(True, keys[1:] != keys[:-1]))
 
 
 @kernel
@@ -121,7 +121,7 @@ def _maximize(bitext: Bitext, pairs: Array, counts: Array, jumps: Array) -> _Mod
         unlinked = np.maximum(seen - totals, 0) + _SMOOTHING
         if not side_jumps.any():  # Before the first HMM round: mostly to the next word.
             side_jumps = 0.6 ** np.abs(np.arange(len(side_jumps)) - len(side_jumps) // 2 - 1.0)
-        weights = side_jumps / side_jumps.sum() + _FLAT_JUMPS / len(side_jumps)
+        weights = side_jumps / side_jumps.sum() + _JUMP_FLOOR
         arrays = (totals + _SMOOTHING * 1000, unlinked / unlinked.sum(), weights)
         sides.append(_Side(*(array.astype(np.float32) for array in arrays)))
     kept = counts > _NEGLIGIBLE * np.minimum(1, np.minimum(*_totals_by_pair(pairs, *sides)))
@@ -152,7 +152,9 @@ def _agree(model: _Model, part: Bitext, use_hmm: bool, trellis: Trellis) -> tupl
         for row in range(rows):
             empty[0, row] = model.source.empty[source[row]]
             for column in range(columns):
-                slot = slots[cell] = find_key(model.pairs, model.index, pack(source[row], target[column]))
+                slot = slots[cell] = find_key(
+                    model.pairs, model.pair_index, pack(source[row], target[column])
+                )
                 count = np.float32(1e-9) if slot == MISSING else model.counts[slot]
                 by_source[row, column] = count / model.target.totals[target[column]]
                 by_target[column, row] = count / model.source.totals[source[row]]

@@ -85,7 +85,7 @@ def find_keys(keys: Array, table: Array, wanted: Array) -> Array:
 
 def pack_all(high: Array, low: Array) -> Array:
     """`pack`, over arrays."""
-    return (high.astype(np.int64) << 32) | low
+    return np.asarray((high.astype(np.int64) << 32) | low)
 
 
 def index_trie(nodes: Array) -> Array:

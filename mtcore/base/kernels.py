@@ -13,11 +13,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from platformdirs import user_cache_path
 
 from mtcore.base.arrays import Array, Ragged
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+ZERO = cast(float, np.float32(0))
+"""Starts a sum that is to stay in single precision."""
 
 _ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(r"^from (mtcore[\w.]*) import", re.MULTILINE)

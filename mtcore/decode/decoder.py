@@ -48,11 +48,12 @@ class Decoder:
         """`ranked` saves the time of `rank_rules`."""
         self.grammar, self.features = grammar, features
         self.feature_names = [name for feature in features for name in feature.names]
-        self._pruning = pruning
         context = Context(np.zeros((len(grammar.labels),) * 2, np.float32))
         for feature in features:
             feature.add_to_context(weights_of(feature, weights), context)
         models, model_weights = zip(*context.ngram_models, strict=True)
+        # Weights have no scale of their own, so the beam is given in the n-gram models' nats.
+        self._pruning = pruning._replace(beam=pruning.beam * max(float(np.abs(model_weights).sum()), 0.01))
         self._scoring = Scoring(
             rank_rules(grammar, features, weights) if ranked is None else ranked,
             grammar.rules.targets,
@@ -65,7 +66,7 @@ class Decoder:
     def decode(self, sentence: Sentence, k: int = 1) -> Derivations:
         """The k best distinct translations of a sentence of one word or more."""
         chart, rules = self._chart(len(sentence.words)), self.grammar.rules
-        search(chart, self._scoring, rules.trie, rules.index, self._pruning, sentence)
+        search(chart, self._scoring, rules.trie, rules.trie_index, self._pruning, sentence)
         graph = Hypergraph(chart.nodes[: chart.used[0]["nodes"]], chart.edges[: chart.used[0]["edges"]])
         return k_best(graph, rules.targets, sentence.copies, k)
 

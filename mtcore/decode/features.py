@@ -1,8 +1,8 @@
 """The features of the log-linear model.
 
 A feature has two views of itself, which a test holds equal. For the search it adds weighted scores to
-the rules, or to the part of the `Context` that has the state it needs. For the tuner and for explanations it gives its values on
-whole derivations. Nothing else knows which features there are.
+the rules, or to the part of the `Context` that has the state it needs. For the tuner and for explanations it
+gives its values on whole derivations. Nothing else knows which features there are.
 """
 
 from collections.abc import Mapping, Sequence

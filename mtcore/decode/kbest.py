@@ -229,7 +229,7 @@ def _read(forest: _Forest, best: Array) -> tuple[Array, Array, Array, Array]:
 
 @helper
 def _walk(forest: _Forest, top: int, steps: Array, words: Array) -> tuple[int, int]:
-    """Write one derivation out. A stack row is a derivation, its step, and the symbols of it that are done."""
+    """Write one derivation out. A stack row is a derivation, its step, and how many symbols are done."""
     stack, targets = forest.stack, forest.targets
     stack[0, 0], stack[0, 1], stack[0, 2] = top, 0, 0
     depth, size, length = 1, 1, 0

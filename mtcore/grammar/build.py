@@ -8,12 +8,12 @@ import numpy as np
 from mtcore.base.arrays import Array, Ragged, offsets_of
 from mtcore.base.hashing import MISSING, factorize, index_trie, pack_all
 from mtcore.base.kernels import kernel
-from mtcore.grammar.counting import Counted
+from mtcore.grammar.counting import Counted, combine
 from mtcore.grammar.extract import slot_at
 from mtcore.grammar.table import COPY, ROOT, SLOT, TRIE_NODE, BuiltIn, Grammar, Rules
 from mtcore.grammar.treebank import MAX_SLOTS, PLACE, Treebank, count_slots, count_words
 from mtcore.syntax.trees import NO_LABEL
-from mtcore.text.vocabulary import BEGIN, END
+from mtcore.text.vocabulary import BEGIN, END, stable_hashes
 
 _UNRELATED = 1e-3  # The least that one label resembles another.
 
@@ -39,11 +39,11 @@ def build_grammar(
     substitutions = _substitutions(counted, len(labels))
     rules = Rules(
         trie=trie,
-        index=index_trie(trie),
+        trie_index=index_trie(trie),
         targets=Ragged.join([built_in_targets(), _sides(places[len(BuiltIn) :], treebank.target, "target")]),
         labels=np.concatenate([_built_in_labels(treebank, words, len(labels)), occurrences["labels"]]),
         features=features,
-        ids=np.append(np.arange(len(BuiltIn)), counted.ids),
+        ids=np.append(np.arange(len(BuiltIn)), _stable_ids(occurrences, labels)),
         counts=np.pad(counted.counts, (len(BuiltIn), 0)),
         places=places,
         examples=np.pad(counted.examples, ((len(BuiltIn), 0), (0, 0))),
@@ -51,6 +51,13 @@ def build_grammar(
     )
     names = [*counted.features, *(rule.name.lower().replace("_", " ") for rule in own)]
     return Grammar(rules, [*labels, "GLUE"], names, list(substitutions))
+
+
+def _stable_ids(occurrences: Array, labels: Sequence[str]) -> Array:
+    ids = combine(occurrences["source_key"], occurrences["target_key"])
+    for column in occurrences["labels"].T:
+        ids = combine(ids, stable_hashes(labels)[column])
+    return ids
 
 
 def built_in_targets() -> Ragged:

@@ -36,7 +36,6 @@ class Counted(NamedTuple):
     """The kept rules, those with one source side together."""
 
     occurrences: Array  # For each rule, the one with the best links.
-    ids: Array
     counts: Array
     examples: Array  # (rules, EXAMPLES) sentence numbers; the last repeats if there are too few.
     features: dict[str, Array]  # float16
@@ -72,15 +71,13 @@ def count_rules(
     features = {
         name: np.concatenate([part.features.pop(name) for part in counted]) for name in [*rules.features]
     }
-    whole = Counted(
-        *(np.concatenate(field) for field in list(zip(*counted, strict=True))[:-1]), features=features
-    )
+    occurrences, counts, examples = map(np.concatenate, zip(*(part[:-1] for part in counted), strict=True))
     del counted
-    features["inverse"] = (
-        features["inverse"] - np.log(_target_counts(whole.occurrences, files, jobs))
-    ).astype("f2")
+    features["inverse"] = (features["inverse"] - np.log(_target_counts(occurrences, files, jobs))).astype(
+        "f2"
+    )
     advance(0.1)
-    return whole
+    return Counted(occurrences, counts, examples, features)
 
 
 def _split(occurrences: Array, parts: int) -> list[Array]:
@@ -89,7 +86,7 @@ def _split(occurrences: Array, parts: int) -> list[Array]:
     return np.split(ordered, np.cumsum(np.bincount(homes, minlength=parts))[:-1])
 
 
-def _combine(keys: Array, others: Array) -> Array:
+def combine(keys: Array, others: Array) -> Array:
     return np.asarray((keys ^ (keys >> 31)) * 0x2545F4914F6CDD1D + others)
 
 
@@ -102,13 +99,13 @@ def _count(
 ) -> Counted:
     seen = np.fromfile(file, OCCURRENCE)
     labels = np.ascontiguousarray(seen["labels"]).view("<u4")[:, 0]
-    pair_keys = _combine(seen["source_key"], seen["target_key"])
-    rule_of, firsts = factorize(_combine(pair_keys, labels))
+    pair_keys = combine(seen["source_key"], seen["target_key"])
+    rule_of, firsts = factorize(combine(pair_keys, labels))
     counts = np.bincount(rule_of)
     rules = seen.take(firsts)
     source_of, _ = factorize(np.ascontiguousarray(rules["source_key"]))
     pair_of, _ = factorize(pair_keys[firsts])
-    context_of, _ = factorize(_combine(rules["source_key"], labels[firsts] >> 8))
+    context_of, _ = factorize(combine(rules["source_key"], labels[firsts] >> 8))
     pair_counts = np.bincount(pair_of, counts).astype(np.int64)
     kept = _prune(rules, counts, source_of, pair_of, pair_counts, pruning)
 
@@ -146,9 +143,8 @@ def _count(
         local = (total(pair_of, here) + _CORPUS_PRIOR * overall) / (total(source_of, here) + _CORPUS_PRIOR)
         features[f"direct in {name}"] = np.log(local / overall)
         features[f"seen in {name}"] = total(pair_of, here) > 0
-    ids = _combine(pair_keys, labels)[firsts[kept]]
     narrow = {name: values.astype(np.float16) for name, values in features.items()}
-    return Counted(best, ids, counts[kept].astype(np.int32), examples, narrow)
+    return Counted(best, counts[kept].astype(np.int32), examples, narrow)
 
 
 def _prune(
@@ -159,7 +155,7 @@ def _prune(
     words = count_words(rules, "source")
     attested = (pair_counts[pair_of] > 1) | (slots == 0) | (slots + words <= pruning.singleton_symbols)
     kept = np.flatnonzero(attested)
-    # Another labelling of a pair mostly gives the same translations again, so a rare one is not worth its time.
+    # Another labelling of a pair mostly gives the same translations again: a rare one is not worth its time.
     commonest = np.zeros(len(pair_counts), np.int64)
     np.maximum.at(commonest, pair_of, counts)
     kept = kept[(counts[kept] * 10 > commonest[pair_of[kept]]) | ((slots[kept] > 0) & (counts[kept] > 2))]
@@ -185,7 +181,7 @@ def _ranks(groups: Array) -> Array:
 def _best_occurrences(
     treebank: Treebank, totals: dict[str, WordTotals], seen: Array, rule_of: Array, kept: Array
 ) -> tuple[Array, Array]:
-    """For each kept rule, the occurrence with the highest lexical weight, and sentences spread over the rest."""
+    """For each kept rule, the occurrence with the highest lexical weight, and a spread of its sentences."""
     renumbered = np.full(len(seen), MISSING, np.int32)
     renumbered[kept] = np.arange(len(kept))
     places = np.flatnonzero(renumbered[rule_of] != MISSING)

@@ -29,6 +29,7 @@ class Limits(NamedTuple):
     source_symbols: int
     target_words: int
     scope: int  # Places where a slot's edge is not fixed by a word; parsing takes n to this power.
+    loose_words: int  # Unlinked words at the four edges of a rule that has no slot.
     phrases: bool  # Also take the phrase pairs that are not constituents.
 
 
@@ -147,6 +148,8 @@ def _phrase_pairs(sentence: _Sentence, limits: Limits, chosen: Array, found: Arr
             low, high = _counterpart(sentence.source_reach, sentence.target_reach, start, end)
             if low == high:
                 continue
+            linked_start, linked_end = _counterpart(sentence.target_reach, sentence.source_reach, low, high)
+            spare = limits.loose_words - (linked_start - start) - (end - linked_end)
             lowest, highest = low, high
             while lowest > 0 and sentence.target_reach[lowest - 1, 1] == 0:
                 lowest -= 1
@@ -154,7 +157,8 @@ def _phrase_pairs(sentence: _Sentence, limits: Limits, chosen: Array, found: Arr
                 highest += 1
             for first in range(lowest, low + 1):
                 for last in range(high, min(highest, first + limits.target_words) + 1):
-                    if limits.phrases or sentence.labels[first, last] != NO_LABEL:
+                    is_allowed = limits.phrases or sentence.labels[first, last] != NO_LABEL
+                    if is_allowed and low - first + last - high <= spare:
                         _set_pair(chosen, 0, start, end, first, last)
                         count = _record(sentence, chosen[:1], found, count)
     return count

@@ -40,11 +40,11 @@ class BuiltIn(IntEnum):
 
 class Rules(NamedTuple):
     trie: Array  # TRIE_NODE records
-    index: Array
+    trie_index: Array
     targets: Ragged
     labels: Array  # (rules, 1 + MAX_SLOTS) uint8: the rule's own, then its slots'.
     features: Array  # (rules, features) float16
-    ids: Array  # int64, the same for the same rule after retraining on the same text
+    ids: Array  # int64, a hash of the rule's words and labels, and so the same in every model
     counts: Array
     places: Array  # PLACE records, in the treebank
     examples: Array  # (rules, few) sentence numbers

@@ -30,7 +30,7 @@ class Treebank(NamedTuple):
 
 
 def sum_over_words(running: Array, offsets: Array, places: Array, side: str) -> Array:
-    """The sum of some value over each rule's own words, from its running total over one side of the corpus."""
+    """The sum of some value over each rule's own words, from its running total over a side of the text."""
     ends = running[offsets[places["sentence"], None, None] + places[side]]
     sums = ends[:, :, 1] - ends[:, :, 0]
     return np.asarray(sums[:, 0] - sums[:, 1:].sum(axis=1))

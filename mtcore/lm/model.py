@@ -14,7 +14,7 @@ import numpy as np
 
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.hashing import MISSING, find_child, pack
-from mtcore.base.kernels import helper, inline, kernel
+from mtcore.base.kernels import ZERO, helper, inline, kernel
 from mtcore.text.vocabulary import BEGIN, END, UNKNOWN
 
 EMPTY = 0
@@ -37,7 +37,7 @@ NGRAM = np.dtype(
 
 class LanguageModel(NamedTuple):
     ngrams: Array
-    index: Array
+    ngram_index: Array
     symbols: Array  # int32 for each word: the word itself, or its class.
     guesses: Array  # float32 for each symbol: its score while its context is unknown.
 
@@ -53,12 +53,12 @@ def word_piece(model: LanguageModel, word: int) -> tuple[float, int]:
 def join(model: LanguageModel, first: int, second: int) -> tuple[float, int]:
     """What putting one piece after another adds to their two scores, and the edges of the whole."""
     if first == EMPTY:
-        return np.float32(0), second  # type: ignore[return-value]
+        return ZERO, second
     ngrams = model.ngrams
     left, context = first >> 32, first & 0xFFFFFFFF
     head, right = second >> 32, second & 0xFFFFFFFF
     longest = head if head >= 0 else ~head
-    gain = np.float32(0)
+    gain = ZERO
     for length in range(1, ngrams[longest].length + 1):
         prefix = longest
         while ngrams[prefix].length > length:
@@ -71,28 +71,28 @@ def join(model: LanguageModel, first: int, second: int) -> tuple[float, int]:
             left = found if ngrams[found].parent == left and not ngrams[found].is_longest else ~left
         context = ngrams[found].suffix if ngrams[found].is_longest else found
         if context == prefix:  # The first piece is out of reach for the remaining words.
-            return gain, pack(left, right)  # type: ignore[return-value]
+            return gain, pack(left, right)
     if head >= 0:
-        return gain, pack(left, context)  # type: ignore[return-value]
+        return gain, pack(left, context)
     while context != longest:  # The next word follows none of the longer contexts.
         gain += ngrams[context].backoff
         context = ngrams[context].suffix
-    return gain, pack(~left if left >= 0 else left, right)  # type: ignore[return-value]
+    return gain, pack(~left if left >= 0 else left, right)
 
 
 @inline
 def _longest_match(model: LanguageModel, context: int, symbol: int) -> tuple[float, int]:
     """The backoff weights paid on the way to the longest n-gram that ends the context and the symbol."""
-    backoff = np.float32(0)
+    backoff = ZERO
     while context != EMPTY:
         ngram = model.ngrams[context]
         if ngram.followers >> (symbol & 15) & 1:
-            found = find_child(model.ngrams, model.index, context, symbol)
+            found = find_child(model.ngrams, model.ngram_index, context, symbol)
             if found != MISSING:
-                return backoff, found  # type: ignore[return-value]
+                return backoff, found
         backoff += ngram.backoff
         context = ngram.suffix
-    return backoff, symbol + 1  # type: ignore[return-value]
+    return backoff, symbol + 1
 
 
 @kernel

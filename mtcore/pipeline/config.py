@@ -21,7 +21,7 @@ class Text(Section):
 
 class Align(Section):
     stem_letters: int = Field(5, ge=1)
-    threshold: float = Field(0.2, gt=0, lt=1)
+    threshold: float = Field(0.05, gt=0, lt=1)
 
 
 class Syntax(Section):
@@ -32,6 +32,7 @@ class Grammar(Section):
     source_symbols: int = Field(5, ge=1, le=10)
     target_words: int = Field(7, ge=1, le=20)
     scope: int = Field(3, ge=0, le=3)
+    loose_words: int = Field(2, ge=0)
     phrases: bool = True
     translations: int = Field(30, ge=1)
     rules: int = Field(400, ge=1)
@@ -44,13 +45,13 @@ class Lm(Section):
 
 class Search(Section):
     pop_limit: int = Field(100, ge=1, le=5000)
-    beam: float = Field(10, gt=0)
+    beam: float = Field(6, gt=0)
     max_span: int = Field(20, ge=1, le=100)
 
 
 class Tune(Section):
     sentences: int = Field(1500, ge=1)
-    rounds: int = Field(6, ge=0)
+    rounds: int = Field(5, ge=0)
     k_best: int = Field(100, ge=2, le=5000)
     seed: int = Field(0, ge=0)
 

@@ -49,7 +49,7 @@ def _find(prefix: Path, language: str) -> Path:
 def prepare(
     folder: Path, corpora: Sequence[Corpus], languages: LanguagePair, settings: Text, progress: Progress
 ) -> None:
-    """Write each side's preparer, vocabulary and kept lines, the word ids, and the target's spacing habits."""
+    """Write each side's preparer, vocabulary and kept lines, the word ids, and the spacing habits."""
     lines = {side: [line for corpus in corpora for line in getattr(corpus, side)] for side in Bitext._fields}
     with progress.task("Preparing the text", 4) as advance:
         target = Preparer.learn(languages.target, lines["target"])
@@ -87,7 +87,8 @@ def _usable(bitext: Bitext, max_words: int, progress: Progress) -> np.ndarray:
     overlong = ~empty & (longer > max_words)
     uneven = ~empty & ~overlong & (longer > _MAX_RATIO * shorter)
     kept = np.flatnonzero(~(empty | overlong | uneven))
-    dropped = f"{empty.sum():,} empty, {overlong.sum():,} over {max_words} words, {uneven.sum():,} of very unequal length"
+    dropped = f"{empty.sum():,} empty, {overlong.sum():,} over {max_words} words, "
+    dropped += f"{uneven.sum():,} of very unequal length"
     if not len(kept):
         raise UserError(f"no sentence pair is left to train on: {dropped}")
     progress.note(f"Kept {len(kept):,} of {len(shorter):,} sentence pairs; dropped {dropped}.")

@@ -150,7 +150,7 @@ class _Training:
                     advance,
                 )
             build_grammar(counted, parts.treebank, parts.read_json("syntax", "labels"), words).save(folder)
-        self._progress.note(f"Kept {len(counted.ids):,} rules.")
+        self._progress.note(f"Kept {len(counted.counts):,} rules.")
 
     def _lm(self, folder: Path) -> None:
         words = np.arange(len(self._parts.target_vocabulary))

@@ -72,7 +72,7 @@ class Translator:
 
     def _line(self, n: int, line: str) -> list[Translation]:
         choices: list[tuple[float, tuple[Piece, ...]]] = [(0.0, ())]
-        for tokens in split_sentences(self._parts.source_preparer(line), _MAX_PIECE):
+        for tokens in split_sentences(line, self._parts.source_preparer(line), _MAX_PIECE):
             pieces = self._sentence(self._parts.encoder.encode(line, tokens), n)
             longer = (
                 (score + piece.score, (*chosen, piece)) for (score, chosen), piece in product(choices, pieces)

@@ -18,25 +18,29 @@ from mtcore.tune.bleu import bleu_statistics, corpus_bleu
 from mtcore.tune.mira import Candidates, Pool, optimize
 
 STARTING_WEIGHTS = {
-    "language model": 0.5,
-    "direct": 0.2,
-    "inverse": 0.2,
-    "lexical direct": 0.15,
-    "lexical inverse": 0.15,
-    "labels": 0.05,
-    "labelled direct": 0.05,
-    "words": 1.0,
-    "rare": -0.2,
-    "glue": -0.5,
-    "label mismatch": -0.5,
-    "label likeness": 0.1,
-    "phrase in slot": -0.5,
-    "copy known": -3.0,
-    "copy inflected": -3.0,
-    "copy inflected name": -1.0,
-    "neural language model": 0.1,
+    "language model": 2.0,
+    "direct": 0.6,
+    "inverse": 1.0,
+    "labelled direct": 0.5,
+    "labels": 1.0,
+    "lexical direct": 0.2,
+    "lexical inverse": 0.6,
+    "rare": -1.5,
+    "rules": -1.0,
+    "words": 4.0,
+    "slots": 1.0,
+    "inserted": -0.5,
+    "glue": -3.0,
+    "label mismatch": -1.0,
+    "label likeness": 0.8,
+    "copy known": -20.0,
+    "copy inflected": -20.0,
+    "copy inflected name": -8.0,
+    "neural language model": 1.0,
 }
 """Features that are not named here start at 0."""
+
+_TRUST = 0.7  # The lists say little about weights far from those that made them, so a step is cut short.
 
 
 class Example(NamedTuple):
@@ -81,7 +85,7 @@ def tune_search(parts: Parts, examples: Sequence[Example], jobs: int, progress: 
         )
         progress.note(f"Round {number} of {settings.rounds}: dev BLEU {_first_bleu(lists):.2f} on tokens.")
         pool = [old.merged(new) for old, new in zip(pool, lists, strict=True)] if pool else lists
-        weights = optimize(Pool.of(pool), weights, settings.seed + number)
+        weights += _TRUST * (optimize(Pool.of(pool), weights, settings.seed + number) - weights)
     return dict(zip(names, weights.tolist(), strict=True))
 
 

@@ -28,7 +28,7 @@ def fit(model: nn.Module, examples: Array, epochs: int, advance: Advance) -> Non
         optimizer, lambda step: min(20 * (step + 1), steps - step) / steps
     )
     for _ in range(epochs):
-        for numbers in torch.randperm(len(rows)).split(batch):
+        for numbers in torch.split(torch.randperm(len(rows)), batch):
             optimizer.zero_grad()
             (-model(rows[numbers]).mean()).backward()
             optimizer.step()

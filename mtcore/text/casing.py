@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from mtcore.text.tokens import OPENING_QUOTE, SENTENCE_ENDS
+from mtcore.text.tokens import CLOSING_QUOTE, OPENING_QUOTE, SENTENCE_ENDS
 
 _BEFORE_A_CAPITAL = SENTENCE_ENDS | {":", OPENING_QUOTE}
 _HEADLINE_WORDS = 4
@@ -53,5 +53,7 @@ def capitalize_sentence(words: Sequence[str], *, first: bool) -> list[str]:
         # "iPhone" keeps its shape.
         cased.append(word[0].title() + word[1:] if wanted and word.islower() and "/" not in word else word)
         speech = word == OPENING_QUOTE and place > 0 and words[place - 1] in (":", ",")
-        wanted = speech or word in SENTENCE_ENDS or (wanted and not word[0].isalnum())
+        wanted = (
+            speech or word in SENTENCE_ENDS or (wanted and not word[0].isalnum() and word != CLOSING_QUOTE)
+        )
     return cased

@@ -32,9 +32,10 @@ def learn_habits(sentences: Iterable[tuple[str, Sequence[Token]]]) -> dict[str, 
             if not token.text.isalnum():
                 spellings[token.text][line[token.start : token.end]] += 1
         for first, second in pairwise(tokens):
-            if first.text.isalnum() != second.text.isalnum():
-                votes, mark = (left, second) if first.text.isalnum() else (right, first)
-                votes[mark.text] += 1 if first.end == second.start else -1
+            # When two marks touch, either may be the cause; a space speaks for both.
+            touch = first.end == second.start
+            right[first.text] += second.text.isalnum() if touch else -1
+            left[second.text] += first.text.isalnum() if touch else -1
     habits = {}
     for text, counts in spellings.items():
         usual = _default_habit(text)
@@ -49,7 +50,9 @@ def learn_habits(sentences: Iterable[tuple[str, Sequence[Token]]]) -> dict[str, 
 
 
 def _default_habit(text: str) -> Habit:
-    category = unicodedata.category(text[0]) if len(text) == 1 else ""
+    category = unicodedata.category(text) if len(text) == 1 else ""
+    if category.startswith("P") and unicodedata.east_asian_width(text) in "FW":
+        return Habit(text, True, True)
     closes = category in ("Pe", "Pf") or text in (*".,;:!?%'", "...", HYPHEN, ORDINAL_DOT)
     return Habit(text.translate(_PLAIN), closes, category in ("Ps", "Pi") or text == HYPHEN)
 

@@ -90,6 +90,7 @@ def _token_pattern(language: str) -> str:
             r"(?<![\w.+-])[\w.+-]{1,64}@\w+(?:[.‐]\w+)+",
             r"(?<![\w.])(?:\w{2,64}\.){1,4}(?:com|org|net|gov|edu|info|io|de|eu|uk)\b",
             r"(?:\p{Cased}\.){2,}(?!\w)|\p{Lu}\.(?=\s+\w)",
+            r"\p{Ll}\.(?=\s\p{L}\.)|(?<=\b\p{L}\.\s)\p{Ll}\.",  # "d. h."
             rf"\d+(?:[.,:]\d+)+{_LETTER}*",
             rf"(?:{word})(?:\.(?<=\b\L<abbreviations>\.)(?=\s*\S))?",
             r"\.{2,}|-{2,}|\p{Katakana}[\p{Katakana}ー]*",
@@ -114,12 +115,12 @@ def learn_abbreviations(lines: Iterable[str]) -> list[str]:
     )
 
 
-def split_sentences(tokens: Sequence[Token], limit: int) -> list[Sequence[Token]]:
+def split_sentences(line: str, tokens: Sequence[Token], limit: int) -> list[Sequence[Token]]:
     """Cut after each sentence, and at a comma or wherever it must be so that no piece passes `limit`."""
     pieces: list[Sequence[Token]] = []
     start = 0
     for end in range(1, len(tokens) + 1):
-        if end == len(tokens) or _starts_sentence(tokens, end):
+        if end == len(tokens) or _starts_sentence(line, tokens, end):
             while end - start > limit:
                 cuts = range(start + limit, start + limit // 2, -1)
                 cut = next((cut for cut in cuts if tokens[cut - 1].text in ",;:–，、"), start + limit)
@@ -130,9 +131,10 @@ def split_sentences(tokens: Sequence[Token], limit: int) -> list[Sequence[Token]
     return pieces
 
 
-def _starts_sentence(tokens: Sequence[Token], place: int) -> bool:
+def _starts_sentence(line: str, tokens: Sequence[Token], place: int) -> bool:
     last = place - 2 if place > 1 and tokens[place - 1].text in (CLOSING_QUOTE, ")") else place - 1
     if tokens[last].text not in SENTENCE_ENDS:
         return False
     glued = tokens[place].start == tokens[place - 1].end and tokens[last].text.isascii()
-    return not glued and (tokens[place].text[0].isalpha() or tokens[place].text == OPENING_QUOTE)
+    first = line[tokens[place].start]
+    return not glued and ((first.isalpha() and not first.islower()) or tokens[place].text == OPENING_QUOTE)

@@ -1,0 +1,166 @@
+"""With pruning off, the decoder must agree with a search that tries everything."""
+
+import itertools
+import random
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from mtcore.base.arrays import Ragged, offsets_of
+from mtcore.base.hashing import index_trie
+from mtcore.decode.chart import Pruning
+from mtcore.decode.decoder import Decoder
+from mtcore.decode.features import LabelFeatures, NgramFeature, RuleFeatures
+from mtcore.decode.hypergraph import Sentence
+from mtcore.grammar.build import build_trie, built_in_targets
+from mtcore.grammar.table import BuiltIn, Grammar, Rules
+from mtcore.lm.estimate import estimate
+from mtcore.lm.model import score_sentences
+
+SOURCE_WORDS, TARGET_WORDS, TARGET_SIZE = [3, 4, 5], [3, 4, 5, 6], 7
+WEIGHTS = {"rule": 1.0, "label": 1.0, "lm": 0.7}
+NO_PRUNING = Pruning(pop_limit=4000, beam=1e6, max_span=9)
+
+
+class Rule(NamedTuple):
+    source: tuple
+    target: list
+    labels: list
+    score: float
+
+
+class World:
+    """A random grammar, language model and sentence."""
+
+    def __init__(self, seed, labels):
+        self.rng = rng = random.Random(seed)
+        self.glue = labels
+        self.rules = [Rule((), [], [self.glue] * 4, rng.uniform(-3, 0)) for _ in BuiltIn]
+        self.rules[BuiltIn.COPY_UNKNOWN] = Rule((), [], [0] * 4, -9.0)
+        self.rules += sorted(self._random_rule(labels) for _ in range(16))
+        self.prices = np.array([[rng.uniform(-2, 0) for _ in range(labels + 1)] for _ in range(labels + 1)])
+        text = [rng.choices(TARGET_WORDS, k=rng.randint(1, 6)) for _ in range(30)]
+        self.model = estimate(Ragged.of(text), np.arange(TARGET_SIZE), rng.choice([2, 3, 5]))
+        self.words = rng.choices([*SOURCE_WORDS * 3, 0], k=rng.randint(1, 5))
+
+    def _random_rule(self, labels):
+        rng = self.rng
+        source = (-1,)
+        while source == (-1,):
+            source = tuple(rng.choices([*SOURCE_WORDS, -1, -1], k=rng.choice([1, 1, 2, 2, 3])))
+        target = [~slot for slot in range(source.count(-1))]
+        target += rng.choices(TARGET_WORDS, k=rng.randint(not target, 2))
+        return Rule(
+            source, rng.sample(target, len(target)), rng.choices(range(labels), k=4), rng.uniform(-4, 0)
+        )
+
+    def decode(self, k, pruning=NO_PRUNING):
+        learned = self.rules[len(BuiltIn) :]
+        sides = [
+            (side, len(list(rules))) for side, rules in itertools.groupby(rule.source for rule in learned)
+        ]
+        trie = build_trie(
+            Ragged.of([side for side, _ in sides]), offsets_of([n for _, n in sides]) + len(BuiltIn)
+        )
+        unused = np.zeros(len(self.rules))
+        rules = Rules(
+            trie,
+            index_trie(trie),
+            Ragged.join([built_in_targets(), Ragged.of([rule.target for rule in learned])]),
+            np.array([rule.labels for rule in self.rules], np.uint8),
+            np.array([[rule.score] for rule in self.rules], np.float32),
+            *[unused] * 4,
+            self.prices[None].astype(np.float32),
+        )
+        grammar = Grammar(rules, ["label"] * (self.glue + 1), ["rule"], ["label"])
+        features = [RuleFeatures(grammar), LabelFeatures(grammar), NgramFeature("lm", self.model, grammar)]
+        decoder = Decoder(grammar, features, WEIGHTS, pruning)
+        columns = [
+            self.words,
+            [BuiltIn.COPY_UNKNOWN] * len(self.words),
+            TARGET_SIZE + np.arange(len(self.words)),
+        ]
+        found = decoder.decode(Sentence(*np.array(columns, np.int32)), k)
+        assert decoder.feature_values(found) @ list(WEIGHTS.values()) == pytest.approx(found.scores, abs=1e-3)
+        return found
+
+    def exhaustive(self):
+        """(score, words, rules) of the best derivation of each translation, best first."""
+        prefixes = {0: {(): (self.rules[BuiltIn.BEGIN].score, (BuiltIn.BEGIN,))}}
+        for end in range(1, len(self.words) + 1):
+            prefixes[end] = {}
+            for middle in range(end):
+                pairs = itertools.product(prefixes[middle].items(), self._span(middle, end).items())
+                for (before, (score, rules)), ((label, words), (added, more)) in pairs:
+                    score += added + self.rules[BuiltIn.GLUE].score
+                    score += self.prices[self.glue, self.glue] + self.prices[label, self.glue]
+                    keep_best(prefixes[end], before + words, (score, (BuiltIn.GLUE, *rules, *more)))
+        whole = prefixes[len(self.words)]
+        ending = self.rules[BuiltIn.END].score + self.prices[self.glue, self.glue]
+        fluency = WEIGHTS["lm"] * score_sentences(self.model, Ragged.of(list(whole)))
+        scored = zip(whole.items(), fluency, strict=True)
+        return sorted(
+            ((s + ending + lm, words, (BuiltIn.END, *r)) for (words, (s, r)), lm in scored), reverse=True
+        )
+
+    @cache  # noqa: B019
+    def _span(self, start, end):
+        found = {}
+        if end == start + 1:
+            found[0, (TARGET_SIZE + start,)] = (-9.0, (BuiltIn.COPY_UNKNOWN,))
+        for number, rule in list(enumerate(self.rules))[len(BuiltIn) :]:
+            for spans in self._fits(rule.source, start, end):
+                for fillers in itertools.product(*(self._span(*span).items() for span in spans)):
+                    score, words, rules = rule.score, (), (number,)
+                    for symbol in rule.target:
+                        if symbol >= 0:
+                            words += (symbol,)
+                            continue
+                        (label, inner), (inner_score, inner_rules) = fillers[~symbol]
+                        score += inner_score + self.prices[label, rule.labels[-symbol]]
+                        words, rules = words + inner, rules + inner_rules
+                    keep_best(found, (rule.labels[0], words), (score, rules))
+        return found
+
+    def _fits(self, source, start, end):
+        if not source or start == end:
+            yield from [[]] if not source and start == end else []
+        elif source[0] < 0:
+            for middle in range(start + 1, end + 1):
+                yield from ([(start, middle), *rest] for rest in self._fits(source[1:], middle, end))
+        elif source[0] == self.words[start]:
+            yield from self._fits(source[1:], start + 1, end)
+
+
+def keep_best(table, key, value):
+    table[key] = max(value, table.get(key, value))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_best_derivation_is_that_of_exhaustive_search(seed):
+    world = World(seed, labels=3)
+    everything, found = world.exhaustive(), world.decode(1)
+    assert found.scores[0] == pytest.approx(everything[0][0], abs=1e-3)
+    tied = [(words, sorted(rules)) for score, words, rules in everything if score > everything[0][0] - 1e-3]
+    assert (tuple(found.words.row(0)), sorted(found.steps.row(0)["rule"])) in tied
+
+
+@pytest.mark.parametrize("seed", range(60, 100))
+def test_k_best_lists_are_the_best_distinct_translations(seed):
+    world = World(seed, labels=1)
+    everything, found = world.exhaustive(), world.decode(40)
+    assert found.scores == pytest.approx([score for score, _, _ in everything[:40]], abs=1e-3)
+    translations = [tuple(found.words.row(row)) for row in range(found.words.size)]
+    assert len(set(translations)) == len(translations)
+    exact = {words: score for score, words, _ in everything}
+    assert found.scores == pytest.approx([exact[words] for words in translations], abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_harshest_pruning_still_covers_the_sentence(seed):
+    world = World(seed, labels=3)
+    found = world.decode(5, Pruning(pop_limit=1, beam=1e-3, max_span=2))
+    assert found.steps.row(0)[0]["source"].tolist() == [0, len(world.words)]
+    assert found.scores[0] <= world.exhaustive()[0][0] + 1e-3
