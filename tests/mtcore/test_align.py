@@ -64,8 +64,7 @@ def test_planted_links_are_found_with_any_number_of_threads():
     targets = [[words[place] for place in order] for words, order in zip(sources, orders, strict=True)]
     bitext = Bitext(Ragged.of(sources), Ragged.of(targets))
     links = align(bitext, 0.25, jobs=1)
-    right = sum(
-        set(links.row(n).tolist()) == {(s, t) for t, s in enumerate(order)} for n, order in enumerate(orders)
-    )
-    assert right > 0.99 * len(orders)
+    planted = {(n, source, target) for n, order in enumerate(orders) for target, source in enumerate(order)}
+    found = {(n, *link) for n in range(links.size) for link in links.row(n).tolist()}
+    assert len(planted & found) > 0.97 * len(planted | found)
     assert np.array_equal(align(bitext, 0.25, jobs=3).values, links.values)

@@ -11,14 +11,14 @@ from workbench.cli import app
 
 NEW = ("new", "s.db", "--lang", "de-en", "--source", "source.de", "--reference", "reference.en")
 COMMANDS = list(typer.main.get_command(app).commands)
-MANUAL = Path(__file__).parents[2] / "docs" / "commands.md"
+MANUAL = "".join(f"\n## page\n{page.read_text()}" for page in Path(__file__).parents[2].glob("docs/*.md"))
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_an_example_and_all_its_options_in_the_manual(workbench, command):
     text = workbench(command, "--help").out
     assert f"Example:\n    workbench {command}" in text
-    section = MANUAL.read_text().split(f"## {command}\n")[1].split("\n## ")[0]
+    section = MANUAL.split(f"## {command}\n")[1].split("\n## ")[0]
     assert [option for option in re.findall(r"--[a-z-]+", text) if option not in section] == ["--help"]
 
 

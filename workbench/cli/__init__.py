@@ -1,20 +1,13 @@
 """The `workbench` command. Commands import what they need when they run, so that it starts quickly."""
 
-import typer
-
 from mtcore.base import terminal
-from workbench.cli import judging, results, studies
+from mtcore.base.commands import program
+from workbench.cli import exchange, judging, results, studies, suggesting, versions
 
-app = typer.Typer(
-    help="Find out what a machine translation system gets wrong. Start with: workbench demo",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+app = program(
+    "Find out what a machine translation system gets wrong. Start with: workbench demo",
+    *(group.app for group in (judging, studies, suggesting, results, versions, exchange)),
 )
-for group in (judging, studies, results):
-    app.add_typer(group.app)
 
 
 def main() -> None:

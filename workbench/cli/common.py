@@ -4,11 +4,15 @@ import shlex
 import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mtcore.base.errors import UserError
+from mtcore.base.terminal import say
+
+if TYPE_CHECKING:
+    from workbench.study import Study
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
 SystemNames = Annotated[
@@ -49,3 +53,15 @@ def deliver(chunks: Iterable[bytes], output: Path | None) -> None:
                 raise UserError(f"{output} is a study or another database; write to another file")
     with output.open("wb") as stream:
         stream.writelines(chunks)
+
+
+def announce(study: "Study", systems: list[str]) -> None:
+    from workbench.analysis import counts
+    from workbench.study.contents import Contents
+
+    contents = Contents(study)
+    for system in systems:
+        rows = contents.rows(system)
+        judged = sum(bool(counts.counted(row)) for row in rows)
+        carried = f", {judged:,} of them identical to one that is judged" if judged else ""
+        say(f"Added {system}: {plural(len(rows), 'output')}{carried}.")

@@ -35,21 +35,3 @@ def report(
         terminal.show(result, Console())
     else:
         deliver([RENDERERS[chosen](result)], output)
-
-
-@app.command(epilog=example("workbench export news.db --judged -o judged.jsonl"))
-def export(
-    study: StudyPath,
-    format_name: Annotated[str | None, typer.Option("--format", metavar="jsonl", help="The format.")] = None,
-    output: OutputPath = None,
-    systems: SystemNames = None,
-    judged: Annotated[bool, typer.Option("--judged", help="Only the confirmed judgments.")] = False,
-) -> None:
-    """Write the texts and judgments of a study as records."""
-    from workbench.formats import WRITERS
-    from workbench.study import Study
-    from workbench.study.contents import export_records
-
-    write = WRITERS[choose_format(format_name, output, WRITERS)]
-    with Study.open(study) as opened:
-        deliver(write(export_records(opened, systems or (), confirmed_only=judged)), output)

@@ -1,16 +1,13 @@
 """Commands that make a study or add to it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from mtcore.base.terminal import TerminalProgress, example, say
+from mtcore.base.terminal import example, say
 from mtcore.text.languages import LanguagePair
-from workbench.cli.common import StudyPath, command_line, plural
-
-if TYPE_CHECKING:
-    from workbench.study import Study
+from workbench.cli.common import StudyPath, announce, command_line, plural
 
 app = typer.Typer()
 
@@ -59,54 +56,4 @@ def add(
     from workbench.study import Study
 
     with Study.open(study) as opened:
-        _announce(opened, add_systems(opened, [SystemFile.parse(argument) for argument in systems]))
-
-
-@app.command("import", epilog=example("workbench import news.db judged.jsonl --lang de-en"))
-def import_(
-    study: StudyPath,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Records in JSONL.")],
-    lang: Annotated[
-        str | None, typer.Option(metavar="PAIR", help="The language pair of a new study.")
-    ] = None,
-) -> None:
-    """Read judgments into a study, which is made if it is missing."""
-    from workbench.formats import read_records
-    from workbench.study.intake import import_into
-
-    added = import_into(study, read_records(files), LanguagePair.parse(lang) if lang else None)
-    say(
-        f"Added {plural(added.segments, 'segment')}, {plural(added.outputs, 'output')} "
-        f"and {plural(added.judgments, 'judgment')} to {study}."
-    )
-    if added.categories:
-        say(f"New categories, in no group: {'; '.join(added.categories)}")
-
-
-@app.command(epilog=example("workbench regenerate news.db v2 --model models/v2"))
-def regenerate(
-    study: StudyPath,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the new version.")],
-    model: Annotated[Path, typer.Option(metavar="DIR", help="A model made by 'mtcore train'.")],
-    rescore: Annotated[bool, typer.Option(help="Use the model's neural rescorer.")] = True,
-) -> None:
-    """Translate the source again, as a new system beside the old."""
-    from workbench.engines import versions
-    from workbench.engines.builtin import ModelEngine
-    from workbench.study import Study
-
-    with Study.open(study) as opened:
-        engine = ModelEngine(model, rescore=rescore)
-        _announce(opened, [versions.regenerate(opened, name, engine, TerminalProgress())])
-
-
-def _announce(study: "Study", systems: list[str]) -> None:
-    from workbench.analysis import counts
-    from workbench.study.contents import Contents
-
-    contents = Contents(study)
-    for system in systems:
-        rows = contents.rows(system)
-        judged = sum(bool(counts.counted(row)) for row in rows)
-        carried = f", {judged:,} of them identical to one that is judged" if judged else ""
-        say(f"Added {system}: {plural(len(rows), 'output')}{carried}.")
+        announce(opened, add_systems(opened, [SystemFile.parse(argument) for argument in systems]))

@@ -1,4 +1,4 @@
-"""The `mtcore` command. Commands import what they need when they run, so that it starts quickly."""
+"""Commands that train a model and translate with it."""
 
 import sys
 from pathlib import Path
@@ -6,21 +6,13 @@ from typing import Annotated
 
 import typer
 
-from mtcore.base import terminal
 from mtcore.base.terminal import TerminalProgress, example, say
+from mtcore.cli.common import Jobs
 from mtcore.text.languages import LanguagePair
 
-app = typer.Typer(
-    help="Train a syntax-based translation model, and translate with it.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+app = typer.Typer()
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="The model's folder.")]
-Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="Threads. [default: all cores]")]
 
 
 @app.command(epilog=example("mtcore train model --lang de-en --corpus data/news --dev data/dev"))
@@ -93,7 +85,3 @@ def prune(model: ModelFolder) -> None:
     from mtcore.pipeline.model import prune
 
     say(f"Freed {prune(model) / 1e6:,.1f} MB.")
-
-
-def main() -> None:
-    terminal.run("mtcore", app)

@@ -1,0 +1,11 @@
+"""The `mtcore` command. Commands import what they need when they run, so that it starts quickly."""
+
+from mtcore.base import terminal
+from mtcore.base.commands import program
+from mtcore.cli import models
+
+app = program("Train a syntax-based translation model, and translate with it.", models.app)
+
+
+def main() -> None:
+    terminal.run("mtcore", app)

@@ -1,0 +1,5 @@
+"""Commands that turn post-edits into tagged errors."""
+
+import typer
+
+app = typer.Typer()
