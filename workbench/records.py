@@ -4,6 +4,7 @@ Spans are code-point offsets into the unchanged text, end exclusive. None means 
 text, which differs from an empty one.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +17,9 @@ Span = tuple[int, int]
 Spans = tuple[Span, ...]
 Link = tuple[Span, Span]
 """A piece of the source, and the piece of the output that translates it."""
+
+PLACEHOLDER = re.compile(r"</[0-9]{1,4}>|<[0-9]{1,4}/?>")
+"""What stands for an inline tag in a text: `<1>` and `</1>` around words, or `<2/>` alone."""
 
 
 class Status(StrEnum):
@@ -96,6 +100,32 @@ class Judgment:
     keystrokes: int | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
     revision: Revision | None = field(default=None, compare=False)
+
+
+class Outcome(StrEnum):
+    """How the first system of a pair did against the second."""
+
+    BETTER = "better"
+    TIE = "tie"
+    WORSE = "worse"
+
+
+class Preference(NamedTuple):
+    """One judge's choice between two systems' outputs of a segment."""
+
+    segment: int
+    judge: str
+    first: str
+    second: str
+    outcome: Outcome | None
+    """None withdraws the parent."""
+    ranking: str | None = None
+    """Shared by the pairs that come from one ranking of several outputs."""
+    seconds: float | None = None
+    id: str = ""
+    parent: str | None = None
+    """The preference that this one takes the place of."""
+    time: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

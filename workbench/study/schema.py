@@ -70,6 +70,39 @@ _VERSION_1 = (
               AND later.mt = this.mt AND later.system IS this.system
               AND later.status != 'draft' AND (later.time, later.id) > (this.time, this.id)
         )""",
+    # A judge with no row here judges the whole sample.
+    """CREATE TABLE assignments (
+        segment INTEGER NOT NULL REFERENCES segments,
+        judge TEXT NOT NULL,
+        PRIMARY KEY (judge, segment)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE scores (
+        system INTEGER NOT NULL REFERENCES systems,
+        segment INTEGER NOT NULL REFERENCES segments,
+        metric TEXT NOT NULL,
+        value REAL NOT NULL,
+        PRIMARY KEY (system, metric, segment)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE preferences (
+        id TEXT PRIMARY KEY,
+        parent TEXT,  -- The preference that this one takes the place of
+        time TEXT,  -- UTC; null where an imported file does not say
+        judge TEXT NOT NULL,
+        segment INTEGER NOT NULL REFERENCES segments,
+        first INTEGER NOT NULL REFERENCES systems,
+        second INTEGER NOT NULL REFERENCES systems,
+        outcome TEXT,  -- For the first system; null withdraws the parent
+        ranking TEXT,  -- Shared by the pairs that come from one ranking of several outputs
+        seconds REAL
+    )""",
+    """CREATE TRIGGER preference_never_rewritten BEFORE UPDATE ON preferences
+        BEGIN SELECT RAISE(ABORT, 'preferences are append-only'); END""",
+    """CREATE TRIGGER preference_never_deleted BEFORE DELETE ON preferences
+        BEGIN SELECT RAISE(ABORT, 'preferences are append-only'); END""",
+    """CREATE TABLE glossary (
+        source TEXT NOT NULL UNIQUE,
+        targets TEXT NOT NULL  -- JSON: the accepted translations
+    )""",
     """CREATE TABLE statistics (
         metric TEXT NOT NULL,  -- Its signature
         digest INTEGER NOT NULL,  -- Of the texts that were compared

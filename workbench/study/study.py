@@ -15,6 +15,7 @@ from workbench.records import Output, Segment, System
 from workbench.study.categories import Categories
 from workbench.study.database import Database, to_json, to_timestamp
 from workbench.study.judgments import Judgments
+from workbench.study.preferences import Preferences
 from workbench.study.statistics import Statistics, digest
 from workbench.taxonomy import Taxonomy
 from workbench.validation import clean_name
@@ -35,6 +36,7 @@ class Study:
         self.database = database
         self.categories = Categories(database)
         self.judgments = Judgments(database, self.categories)
+        self.preferences = Preferences(database)
         self.statistics = Statistics(database)
         stored = json.loads(database.value("SELECT value FROM settings WHERE name = 'study'"))
         self.settings = Settings(**stored | {"languages": LanguagePair(*stored["languages"])})
@@ -182,6 +184,44 @@ class Study:
             [number],
         )
         return {name: _output(text, links) for name, text, links in rows}
+
+    def scores(self, system: str) -> dict[str, dict[int, float]]:
+        """The scores that other tools gave this system: by metric, then by segment number."""
+        rows = self.database.run(
+            "SELECT metric, segment, value FROM scores JOIN systems ON id = system WHERE name = ?", [system]
+        )
+        scores: dict[str, dict[int, float]] = {}
+        for metric, number, value in rows:
+            scores.setdefault(metric, {})[number] = value
+        return scores
+
+    def put_scores(self, system: str, metric: str, values: Mapping[int, float]) -> None:
+        self.database.run_many(
+            "INSERT OR REPLACE INTO scores VALUES ((SELECT id FROM systems WHERE name = ?), ?, ?, ?)",
+            ((system, number, metric, value) for number, value in values.items()),
+        )
+
+    def glossary(self) -> list[tuple[str, tuple[str, ...]]]:
+        """Each source term with its accepted translations."""
+        rows = self.database.run("SELECT source, targets FROM glossary ORDER BY source")
+        return [(source, tuple(json.loads(targets))) for source, targets in rows]
+
+    def set_glossary(self, terms: Iterable[tuple[str, Iterable[str]]]) -> None:
+        """Replace the glossary. A term that is listed twice gets the translations of both entries."""
+        merged: dict[str, dict[str, None]] = {}
+        for source, targets in terms:
+            merged.setdefault(source, {}).update(dict.fromkeys(targets))
+        with self.database.transaction():
+            self.database.run("DELETE FROM glossary")
+            rows = ((source, to_json(list(targets))) for source, targets in merged.items())
+            self.database.run_many("INSERT INTO glossary VALUES (?, ?)", rows)
+
+    def assignments(self) -> dict[str, set[int]]:
+        """The segment numbers of each judge who has been given a share."""
+        shares: dict[str, set[int]] = {}
+        for judge, number in self.database.run("SELECT judge, segment FROM assignments"):
+            shares.setdefault(judge, set()).add(number)
+        return shares
 
 
 def _check_free(path: Path) -> None:
