@@ -1,8 +1,9 @@
 # The default error categories, after Philipp Koehn, "Machine Translation: Going Deep" (2015), slides 57-65.
-# The names are his, plus the cells of his scheme that his sample left empty.
+# The names are his, plus the cells of his scheme that his sample left empty. After Muddle come style,
+# terminology, the faults of neural systems and LLMs, and each operation without a word class.
 # The definitions and examples are model-written. In an example, [a → b] is the correction.
 #
-# A category's id never changes, so that its name can. docs/formats.md describes the fields.
+# A category's id never changes, so that its name can. docs/taxonomy.md describes the fields.
 
 name: koehn
 
@@ -19,7 +20,7 @@ categories:
     operation: wrong
     word_class: noun
     mqm: Accuracy/Mistranslation
-    definition: A noun or name has the wrong meaning here.
+    definition: A noun has the wrong meaning here.
     example: "Lock the gate with a new [castle → lock]."
 
   - id: wrong-verb
@@ -451,3 +452,134 @@ categories:
     mqm: Accuracy/Mistranslation
     definition: So much is wrong that single errors cannot be told apart. It counts once.
     example: "[The train has us late the door → We reached the train too late]."
+
+  - id: spelling
+    name: "Spelling"
+    key: cs
+    operation: spelling
+    mqm: Fluency/Spelling
+    definition: The right word with the wrong letters, accents, hyphens or spacing.
+    example: "We met at the [air port → airport]."
+
+  - id: style
+    name: "Style"
+    key: ss
+    operation: style
+    mqm: Style/Awkward
+    definition: Correct, but awkward or in the wrong register.
+    example: "Dear customer, [gimme → please send us] your address."
+
+  - id: terminology
+    name: "Terminology"
+    key: tt
+    operation: terminology
+    mqm: Terminology/Inappropriate for context
+    definition: Not the term that the glossary or the field prescribes.
+    example: "Replace the [fixed plate → hard disk]."
+
+  - id: wrong-name
+    name: "Wrong name"
+    key: nn
+    operation: wrong
+    word_class: name
+    mqm: Accuracy/Mistranslation
+    definition: A person, place or organisation is misnamed, or its name is translated.
+    example: "Please call Mr [Baker → Becker]."
+
+  - id: wrong-number
+    name: "Wrong number"
+    key: nu
+    operation: wrong
+    word_class: number
+    mqm: Accuracy/Mistranslation
+    definition: An amount, date or other number differs from the source's.
+    example: "She is [forty-five → fifty-four]."
+
+  - id: hallucination
+    name: "Hallucination"
+    key: nh
+    operation: hallucination
+    mqm: Accuracy/Addition
+    definition: A clause or more has no basis in the source.
+    example: "The shop is shut. [The owner has moved to Spain. →]"
+
+  - id: omitted-sentence
+    name: "Omitted sentence"
+    key: no
+    operation: missing
+    word_class: sentence
+    mqm: Accuracy/Omission
+    definition: A whole sentence or clause of the source is left out.
+    example: "The shop is shut. [→ It opens again on Monday.]"
+
+  - id: repetition
+    name: "Repetition"
+    key: nr
+    operation: repetition
+    mqm: Accuracy/Addition
+    definition: Words come again and again, though the source has them once.
+    example: "Thank you [thank you thank you →] for coming."
+
+  - id: wrong-language
+    name: "Wrong language"
+    key: nl
+    operation: language
+    mqm: Non-translation!
+    definition: A sentence or more is in the source language, or in a third one.
+    example: "[Het regent vandaag weer. → It is raining again today.]"
+
+  - id: commentary
+    name: "Refusal or commentary"
+    key: nc
+    operation: commentary
+    mqm: Accuracy/Addition
+    definition: The system declines the task, or talks about it.
+    example: "[Here is the translation: →] Good morning."
+
+  - id: wrong
+    name: "Wrong word"
+    key: ww
+    operation: wrong
+    mqm: Accuracy/Mistranslation
+    definition: A word is wrong, and its class is left open.
+    example: "Lock the gate with a new [castle → lock]."
+
+  - id: missing
+    name: "Missing word"
+    key: mw
+    operation: missing
+    mqm: Accuracy/Omission
+    definition: A word is left out, and its class is left open.
+    example: "We met at the bus [→ stop]."
+
+  - id: added
+    name: "Added word"
+    key: aw
+    operation: added
+    mqm: Accuracy/Addition
+    definition: A word is superfluous, and its class is left open.
+    example: "We ate an apple [fruit →]."
+
+  - id: inflection
+    name: "Inflection"
+    key: ii
+    operation: inflection
+    mqm: Fluency/Grammar
+    definition: The right word in the wrong form, with its class left open.
+    example: "We need [this → these] chairs."
+
+  - id: reordering
+    name: "Reordering"
+    key: rr
+    operation: reordering
+    mqm: Fluency/Grammar
+    definition: Words are in the wrong place, and their class is left open.
+    example: "I have [the oven cleaned → cleaned the oven]."
+
+  - id: unknown
+    name: "Unknown word"
+    key: uu
+    operation: unknown
+    mqm: Accuracy/Untranslated text
+    definition: A source word is passed through, and its class is left open.
+    example: "The [Kühlschrank → fridge] is empty."

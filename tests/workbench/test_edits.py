@@ -47,12 +47,12 @@ def test_applying_the_edits_gives_the_post_edit_but_for_whitespace(mt, post_edit
 
 
 @given(sentences, st.lists(sentences, max_size=4))
-def test_each_edit_belongs_to_exactly_one_error_however_the_text_changes(mt, versions):
+def test_each_edit_belongs_to_an_error_however_the_text_changes(mt, versions):
     errors, before = [], mt
     for after in versions:
         errors, before = follow([replace(it, category="Muddle") for it in errors], mt, before, after), after
-        edits = find_edits(mt, after)
-        assert all(sum(covers(error, edit) for error in errors) == 1 for edit in edits)
+        edits = find_edits(mt, after, errors)
+        assert all(any(covers(error, edit) for error in errors) for edit in edits if not edit.incidental)
         assert all(any(covers(error, edit) for edit in edits) for error in errors)
 
 

@@ -1,10 +1,11 @@
 """Grouping edits into errors, and keeping the judge's tags while the post-edit changes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from workbench.edits.diff import Edit, find_edits
+from workbench.edits.diff import Edit, common, find_edits, gaps, keys, within
+from workbench.edits.tokens import span_of, tokenise
 from workbench.records import Error, Span, Spans
 
 
@@ -23,9 +24,16 @@ def group_edits(edits: Iterable[Edit]) -> list[Error]:
 
 
 def complete(errors: Iterable[Error], mt: str, post_edit: str) -> list[Error]:
-    """`errors`, and an untagged one for whatever edits they leave out, from left to right."""
+    """`errors`, and an untagged one for whatever edits they leave out, from left to right.
+
+    Incidental edits need no error.
+    """
     errors = list(errors)
-    loose = [edit for edit in find_edits(mt, post_edit) if not any(covers(error, edit) for error in errors)]
+    loose = [
+        edit
+        for edit in find_edits(mt, post_edit, errors)
+        if not edit.incidental and not any(covers(error, edit) for error in errors)
+    ]
     return sorted([*errors, *group_edits(loose)], key=lambda error: error.mt_spans)
 
 
@@ -34,24 +42,51 @@ def follow(errors: Iterable[Error], mt: str, before: str, after: str) -> list[Er
 
     A tag stays while the same words of the translation are edited. A mark with no edit always stays.
     """
-    old_edits = find_edits(mt, before)
-    new_edits = {edit.mt_span: edit for edit in find_edits(mt, after)}
+    errors = list(errors)
+    old_edits = find_edits(mt, before, errors)
+    carry = _carrier(before, after)
     kept = []
     for error in errors:
         own = [edit for edit in old_edits if covers(error, edit)]
-        standing = [new_edits[edit.mt_span] for edit in own if edit.mt_span in new_edits]
-        if not own:
-            gained = [
-                edit.post_edit_span for edit in new_edits.values() if _marks(error.mt_spans, edit.mt_span)
-            ]
-            kept.append(replace(error, post_edit_spans=tuple(gained)))
-        elif error.category is None and [error] == group_edits(own):
-            continue  # Nothing in it is the judge's, so it is grouped afresh.
-        elif len(standing) == len(own):
-            kept.append(replace(error, post_edit_spans=tuple(edit.post_edit_span for edit in standing)))
+        # An error in which nothing is the judge's is grouped afresh.
+        if not (own and [error] == group_edits(own)):
+            kept.append((replace(error, post_edit_spans=tuple(map(carry, error.post_edit_spans))), own))
+    new_edits = find_edits(mt, after, [error for error, _ in kept])
+    followed = []
+    for error, own in kept:
+        standing = [edit for edit in new_edits if covers(error, edit) and not edit.incidental]
+        if all(edit.incidental for edit in own):
+            followed.append(replace(error, post_edit_spans=_grown(error.post_edit_spans, standing)))
+            continue
+        # Each edit goes to one error, lest two tags end up on the same words.
+        new_edits = tuple(edit for edit in new_edits if edit not in standing)
+        if [edit.mt_span for edit in standing] == [edit.mt_span for edit in own if not edit.incidental]:
+            followed.append(replace(error, post_edit_spans=_grown(error.post_edit_spans, standing)))
         elif standing:
-            kept.append(_covering(error, standing))
-    return complete(kept, mt, after)
+            followed.append(_covering(error, standing))
+    return complete(followed, mt, after)
+
+
+def _carrier(before: str, after: str) -> Callable[[Span], Span]:
+    """Where a span of one version is in the next. Words that replace its own belong to it."""
+    old, new = tokenise(before), tokenise(after)
+    images: list[range] = []
+    for left, right in gaps(common(keys(old), keys(new)), len(old), len(new)):
+        images += [right] * len(left) + [range(right.stop, right.stop + 1)]
+
+    def carry(span: Span) -> Span:
+        inside = within(old, span)
+        start = images[inside.start].start
+        return span_of(new, range(start, images[inside[-1]].stop if inside else start))
+
+    return carry
+
+
+def _grown(spans: Spans, edits: Sequence[Edit]) -> Spans:
+    """The edits' post-edit spans, or in their stead the wider ones that the judge or a word gave them."""
+    wider = {span for span in spans if span[0] < span[1]}
+    rest = {it.post_edit_span for it in edits if not _marks(tuple(wider), it.post_edit_span)}
+    return tuple(sorted(wider | rest))
 
 
 def join(first: Error, second: Error) -> Error:
@@ -69,7 +104,14 @@ def join(first: Error, second: Error) -> Error:
 
 
 def covers(error: Error, edit: Edit) -> bool:
-    return _marks(error.mt_spans, edit.mt_span) or _marks(error.post_edit_spans, edit.post_edit_span)
+    """Words decide. The place of an omission counts only for an error that names no words to go there."""
+    if edit.old and _marks(error.mt_spans, edit.mt_span):
+        return True
+    if edit.new and _marks(error.post_edit_spans, edit.post_edit_span):
+        return True
+    wordless = all(start == end for start, end in error.post_edit_spans)
+    unedited = not error.post_edit_spans or all(start == end for start, end in error.mt_spans)
+    return wordless and unedited and _marks(error.mt_spans, edit.mt_span)
 
 
 def excerpt(text: str, spans: Spans) -> str:
@@ -87,7 +129,8 @@ def operations(error: Error, mt: str, post_edit: str) -> tuple[str, ...]:
 
 
 def _marks(spans: Spans, span: Span) -> bool:
-    return any(other == span or (other[0] < span[1] and span[0] < other[1]) for other in spans)
+    start, end = span
+    return any((a, b) == span or (a < b and a < end and start < b) for a, b in spans)
 
 
 def _covering(error: Error, edits: Sequence[Edit]) -> Error:

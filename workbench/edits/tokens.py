@@ -1,13 +1,23 @@
 """Splitting text of any language into the units of a word diff."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = rf"(?:(?=[\w--[{_UNSPACED}]])\X)+"
+from workbench.records import Span
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = rf"[\w--[{_UNSPACED}]]+"
+# An English clitic stays with its word, while an elided word such as `l'` stands alone.
+_JOINT = r"['’](?=(?i:[stdm]|ll|re|ve)\b)|(?<=\d)[.,:](?=\d)"
+_ELISION = rf"(?:['’](?=[\p{{L}}--[{_UNSPACED}]]))?"
 # A word of a script with spaces, or else any one visible character with its accents.
-_TOKEN = regex.compile(rf"{_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?=\S)\X", regex.VERSION1)
+_TOKEN = regex.compile(
+    rf"{_WORD}(?:(?:{_JOINT}){_WORD})*{_ELISION}|(?=[^\s\u200b\u2060\ufeff])\X", regex.VERSION1
+)
+_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
 
 
 class Token(NamedTuple):
@@ -16,5 +26,20 @@ class Token(NamedTuple):
     end: int
 
 
-def tokenise(text: str) -> list[Token]:
-    return [Token(match.group(), *match.span()) for match in _TOKEN.finditer(text)]
+@lru_cache(maxsize=16)
+def tokenise(text: str) -> Sequence[Token]:
+    return tuple(Token(match.group(), *match.span()) for match in _TOKEN.finditer(text))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it has a letter of a script that puts no spaces between words."""
+    return bool(_UNSPACED_LETTER.search(text))
+
+
+def span_of(tokens: Sequence[Token], indices: range) -> Span:
+    """No tokens have an empty span, just before the token that follows."""
+    if indices:
+        return tokens[indices[0]].start, tokens[indices[-1]].end
+    end = tokens[-1].end if tokens else 0
+    place = tokens[indices.start].start if indices.start < len(tokens) else end
+    return place, place
