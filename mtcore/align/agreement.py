@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.align.hmm import Trellis, hmm_posteriors, model1_posteriors, new_trellis
+from mtcore.align.first_hmm import Trellis, hmm_posteriors, model1_posteriors, new_trellis
 from mtcore.base.arrays import Array, Ragged, offsets_of
 from mtcore.base.hashing import MISSING, find_key, index_keys, pack
 from mtcore.base.kernels import helper, kernel, row_of
@@ -19,6 +19,7 @@ from mtcore.text.links import LINK, Bitext
 
 MODEL1_ROUNDS = HMM_ROUNDS = 4
 _SHARD = 2000
+_LONGEST = 1024
 _SMOOTHING = 1e-4
 _NEGLIGIBLE = 1e-5
 _JUMP_FLOOR = 0.01  # Without it, a word that moves far is soon left unlinked.
@@ -32,7 +33,7 @@ class _Side(NamedTuple):
     jumps: Array
 
 
-class _Model(NamedTuple):
+class Model(NamedTuple):
     pairs: Array  # The keys of the word pairs that may be linked.
     pair_index: Array
     counts: Array
@@ -46,6 +47,8 @@ class _Expectation(NamedTuple):
     agreed: Array
     slots: Array
     jumps: Array  # (2, 2L + 1), source then target
+    forward: Array
+    backward: Array
 
 
 def stem_ids(words: Sequence[str], letters: int) -> Array:
@@ -56,11 +59,23 @@ def stem_ids(words: Sequence[str], letters: int) -> Array:
 
 def align(bitext: Bitext, threshold: float, jobs: int, advance: Advance = unwatched) -> Ragged:
     """The links whose two posteriors multiply to more than `threshold`. `advance` counts to 1."""
-    parts = [
+    model = fit(bitext, jobs, advance)
+    return Ragged.join(links_above(part, agreed(model, part).agreed, threshold) for part in _parts(bitext))
+
+
+def _parts(bitext: Bitext) -> list[Bitext]:
+    return [
         Bitext(*(side.take(np.array(numbers)) for side in bitext))
         for numbers in shards(bitext.source.size, _SHARD)
     ]
-    longest = int(max(side.lengths.max() for side in bitext))
+
+
+def agreed(model: Model, part: Bitext) -> _Expectation:
+    return _expect(model, _LONGEST, True, part)
+
+
+def fit(bitext: Bitext, jobs: int, advance: Advance) -> Model:
+    parts, longest = _parts(bitext), _LONGEST
     model = _uniform_model(bitext, parts, longest)
     rounds = MODEL1_ROUNDS + HMM_ROUNDS
     for number in range(rounds):
@@ -68,22 +83,18 @@ def align(bitext: Bitext, threshold: float, jobs: int, advance: Advance = unwatc
         for found in ordered_map(partial(_expect, model, longest, number >= MODEL1_ROUNDS), parts, jobs):
             np.add.at(counts, found.slots, found.agreed.astype(float))
             jumps += found.jumps
-            advance(1 / (rounds + 1) / len(parts))
+            advance(1 / rounds / len(parts))
         model = _maximize(bitext, model.pairs, counts[:MISSING], jumps)
-
-    def links(part: Bitext) -> Ragged:
-        return _links_above(part, _expect(model, longest, True, part).agreed, threshold)
-
-    return Ragged.join(ordered_map(links, parts, jobs))
+    return model
 
 
-def _uniform_model(bitext: Bitext, parts: Sequence[Bitext], longest: int) -> _Model:
+def _uniform_model(bitext: Bitext, parts: Sequence[Bitext], longest: int) -> Model:
     pairs = _distinct(np.concatenate([_distinct(_pairs_in(part)) for part in parts]))
     sides = []
     for side in bitext:
-        words = np.ones(side.values.max() + 1, np.float32)
+        words = np.ones(side.values.max() + 2, np.float32)
         sides.append(_Side(words, words, np.ones(2 * longest + 1, np.float32)))
-    return _Model(pairs, index_keys(pairs), np.ones(len(pairs), np.float32), *sides)
+    return Model(pairs, index_keys(pairs), np.ones(len(pairs), np.float32), *sides)
 
 
 def _distinct(keys: Array) -> Array:
@@ -113,10 +124,10 @@ def _cells(part: Bitext) -> int:
     return cells
 
 
-def _maximize(bitext: Bitext, pairs: Array, counts: Array, jumps: Array) -> _Model:
+def _maximize(bitext: Bitext, pairs: Array, counts: Array, jumps: Array) -> Model:
     sides = []
     for side, words, side_jumps in zip(bitext, (pairs >> 32, pairs & 0xFFFFFFFF), jumps, strict=True):
-        seen = np.bincount(side.values)
+        seen = np.bincount(side.values, minlength=side.values.max() + 2)
         totals = np.bincount(words, counts, len(seen))
         unlinked = np.maximum(seen - totals, 0) + _SMOOTHING
         if not side_jumps.any():  # Before the first HMM round: mostly to the next word.
@@ -125,21 +136,22 @@ def _maximize(bitext: Bitext, pairs: Array, counts: Array, jumps: Array) -> _Mod
         arrays = (totals + _SMOOTHING * 1000, unlinked / unlinked.sum(), weights)
         sides.append(_Side(*(array.astype(np.float32) for array in arrays)))
     kept = counts > _NEGLIGIBLE * np.minimum(1, np.minimum(*_totals_by_pair(pairs, *sides)))
-    return _Model(pairs[kept], index_keys(pairs[kept]), counts[kept].astype(np.float32), *sides)
+    return Model(pairs[kept], index_keys(pairs[kept]), counts[kept].astype(np.float32), *sides)
 
 
 def _totals_by_pair(pairs: Array, source: _Side, target: _Side) -> tuple[Array, Array]:
     return source.totals[pairs >> 32], target.totals[pairs & 0xFFFFFFFF]
 
 
-def _expect(model: _Model, longest: int, use_hmm: bool, part: Bitext) -> _Expectation:
+def _expect(model: Model, longest: int, use_hmm: bool, part: Bitext) -> _Expectation:
     return _Expectation(*_agree(model, part, use_hmm, new_trellis(longest)))
 
 
 @kernel
-def _agree(model: _Model, part: Bitext, use_hmm: bool, trellis: Trellis) -> tuple[Array, Array, Array]:
+def _agree(model: Model, part: Bitext, use_hmm: bool, trellis: Trellis) -> tuple[Array, ...]:
     longest = len(trellis.scales)
     agreed, slots = np.empty(_cells(part), np.float32), np.empty(_cells(part), np.int32)
+    forward, backward = np.empty_like(agreed), np.empty_like(agreed)
     jumps = np.zeros((2, 2 * longest + 1), np.float32)
     transposed, empty = np.empty(longest * longest, np.float32), np.empty((2, longest), np.float32)
     cell = 0
@@ -147,6 +159,8 @@ def _agree(model: _Model, part: Bitext, use_hmm: bool, trellis: Trellis) -> tupl
         source = row_of(part.source, sentence)
         target = row_of(part.target, sentence)
         rows, columns = len(source), len(target)
+        if rows * columns == 0:
+            continue
         by_source = agreed[cell : cell + rows * columns].reshape(rows, columns)
         by_target = transposed[: rows * columns].reshape(columns, rows)
         for row in range(rows):
@@ -169,11 +183,13 @@ def _agree(model: _Model, part: Bitext, use_hmm: bool, trellis: Trellis) -> tupl
             model1_posteriors(by_target, empty[1])
         for row in range(rows):
             for column in range(columns):
+                forward[cell - (rows - row) * columns + column] = by_target[column, row]
+                backward[cell - (rows - row) * columns + column] = by_source[row, column]
                 by_source[row, column] *= by_target[column, row]
-    return agreed, slots, jumps
+    return agreed, slots, jumps, forward, backward
 
 
-def _links_above(part: Bitext, agreed: Array, threshold: float) -> Ragged:
+def links_above(part: Bitext, agreed: Array, threshold: float) -> Ragged:
     columns = part.target.lengths
     starts = offsets_of(part.source.lengths * columns)
     cells = np.flatnonzero(agreed > threshold)

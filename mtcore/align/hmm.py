@@ -1,101 +1,101 @@
-"""Link posteriors of one sentence in one direction, under Model 1 and under the HMM of Vogel et al. (1996).
+"""Forward-backward over one sentence in one direction, as in the HMM of Vogel et al. (1996).
 
-Each of J observed words comes from one of I states, or from the empty word. `emissions` is (J, I) and is
-overwritten with the posteriors; `empty` is (J,).
+Each of J words comes from one of I states, or from the empty word, which keeps the state. A path starts
+just before the first state and ends just after the last. Its weight is the product of its emissions and
+jumps, those two included. No weight need be a probability, so a sequence CRF can use this too.
+
+Jumps beyond REACH share one weight, which makes the time linear in I * J.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from mtcore.align.lanes import LANES
 from mtcore.base.arrays import Array
-from mtcore.base.kernels import helper
+from mtcore.base.kernels import ZERO, helper, inline
 
-EMPTY_PRIOR = 0.2
+REACH = 7
+FAR = 2 * REACH + 1
+JUMPS = FAR + 1  # As many as there are lanes.
+_TINY = np.float32(1e-18)  # Keeps products clear of denormal numbers, which are slow.
 
 
 class Trellis(NamedTuple):
-    """Scratch space, float32, for sentences of up to L words."""
+    """Scratch space, float32. A row has a margin of LANES zeros on each side of its states."""
 
-    arrived: Array  # (L, L) forward mass of the states that emit word j
-    left: Array  # (L + 1, L) forward mass before word j, by the last state that emitted
-    scales: Array  # (L,)
-    leaving: Array  # (L,) the chance of a real state, over each state's sum of jump weights
-    backward: Array  # (L,)
-    onward: Array  # (L,)
+    emitted: Array  # J rows: the emissions
+    arrived: Array  # J rows: forward mass that jumps to a state for word j
+    resting: Array  # J + 1 rows: forward mass before word j, by the last state that emitted
+    backward: Array  # One row
+    onward: Array  # One row: the weight of all that follows a jump to a state
+    scales: Array  # (J,)
+    unstarted: Array  # (J + 1,) forward mass of the path that has only used the empty word
+    near: Array  # (JUMPS,) what a jump weighs more than a far one
 
 
 def new_trellis(longest: int) -> Trellis:
-    shapes = [(longest, longest), (longest + 1, longest), *[(longest,)] * 4]
-    return Trellis(*(np.zeros(shape, np.float32) for shape in shapes))
+    """For sentences of up to this many words."""
+    row = longest + 3 * LANES
+    sizes = [*[(longest + 1) * row] * 3, row, row, longest, longest + 1, JUMPS]
+    return Trellis(*(np.zeros(size, np.float32) for size in sizes))
+
+
+@inline
+def jump_class(distance: int) -> int:
+    """The place in `jumps` of a move from state i to state i + distance."""
+    return distance + REACH if abs(distance) <= REACH else FAR
 
 
 @helper
-def model1_posteriors(emissions: Array, empty: Array) -> None:
-    words, states = emissions.shape
-    for word in range(words):
-        total = empty[word]
-        for state in range(states):
-            total += emissions[word, state]
-        for state in range(states):
-            emissions[word, state] /= total
+def forward_backward(emissions: Array, empty: Array, jumps: Array, counts: Array, trellis: Trellis) -> float:
+    """The log of the summed weight of all paths. All arrays are float32, and all weights are positive.
 
-
-@helper
-def hmm_posteriors(
-    emissions: Array, empty: Array, jumps: Array, jump_counts: Array, trellis: Trellis
-) -> None:
-    """Forward-backward. `jumps[L + d]` weighs a jump by d; expected jumps are added to `jump_counts`.
-
-    A sentence starts just before state 0 and ends just after the last. The empty word keeps the state.
+    `emissions` (J, I) is overwritten with the link posteriors; what a row lacks of 1 is the empty word's.
+    `empty` is (J,). `jumps` is (JUMPS,), and the expected number of each is added to `counts`.
     """
     words, states = emissions.shape
-    middle = len(jumps) // 2
-    stay = np.float32(EMPTY_PRIOR)
-    arrived, left, scales, leaving, backward, onward = trellis
-    for state in range(states):
-        leaving[state] = (1 - stay) / jumps[middle - state : middle - state + states].sum()
-        left[0, state] = jumps[middle + state + 1]
-
+    _, arrived, resting, backward, onward, scales, unstarted, _ = trellis
+    width = states + 3 * LANES
+    resting[:width] = 0
+    unstarted[0] = 1
+    log_total = 0.0
     for word in range(words):
-        here = arrived[word, :states]
-        here[:] = 0
-        if word == 0:
-            for state in range(states):
-                here[state] = (1 - stay) * left[0, state]
-        else:
+        row = word * width
+        mass = ZERO
+        for state in range(states):
+            inflow = unstarted[word] * jumps[jump_class(state + 1)]
             for previous in range(states):
-                mass = left[word, previous] * leaving[previous]
-                weights = jumps[middle - previous :]
-                for state in range(states):
-                    here[state] += mass * weights[state]
-        total = np.float32(0)
+                inflow += resting[row + previous] * jumps[jump_class(state - previous)]
+            arrived[row + state] = inflow
+            resting[row + width + state] = (
+                inflow * emissions[word, state] + resting[row + state] * empty[word]
+            )
+            mass += resting[row + width + state]
+        scales[word] = 1 / (mass + unstarted[word] * empty[word])
+        unstarted[word + 1] = unstarted[word] * empty[word] * scales[word]
         for state in range(states):
-            here[state] *= emissions[word, state]
-            left[word + 1, state] = here[state] + left[word, state] * stay * empty[word]
-            total += left[word + 1, state]
-        scales[word] = 1 / total
-        for state in range(states):
-            here[state] *= scales[word]
-            left[word + 1, state] *= scales[word]
-
-    total = np.float32(0)
+            resting[row + width + state] *= scales[word]
+        log_total -= math.log(scales[word])
+    row = words * width
+    end = unstarted[words] * jumps[jump_class(states + 1)]
     for state in range(states):
-        backward[state] = jumps[middle + states - state]
-        total += backward[state] * left[words, state]
+        end += resting[row + state] * jumps[jump_class(states - state)]
+    counts[jump_class(states + 1)] += unstarted[words] * jumps[jump_class(states + 1)] / end
     for state in range(states):
-        backward[state] /= total
+        backward[state] = jumps[jump_class(states - state)] / end
+        counts[jump_class(states - state)] += resting[row + state] * backward[state]
     for word in range(words - 1, -1, -1):
+        row = word * width
         for state in range(states):
             onward[state] = emissions[word, state] * backward[state] * scales[word]
-            emissions[word, state] = arrived[word, state] * backward[state]
-        for previous in range(states if word else 0):
-            mass = left[word, previous] * leaving[previous]
-            weights, counts = jumps[middle - previous :], jump_counts[middle - previous :]
-            total = np.float32(0)
+            emissions[word, state] = arrived[row + state] * onward[state]
+            counts[jump_class(state + 1)] += unstarted[word] * jumps[jump_class(state + 1)] * onward[state]
+        for previous in range(states):
+            backward[previous] *= empty[word] * scales[word]
             for state in range(states):
-                flow = weights[state] * onward[state]
-                counts[state] += mass * flow
-                total += flow
-            backward[previous] *= stay * empty[word] * scales[word]
-            backward[previous] += total * leaving[previous]
+                flow = jumps[jump_class(state - previous)] * onward[state]
+                counts[jump_class(state - previous)] += resting[row + previous] * flow
+                backward[previous] += flow
+    return log_total + math.log(end)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mtcore.align.agreement import align
-from mtcore.align.hmm import EMPTY_PRIOR, hmm_posteriors, new_trellis
+from mtcore.align.first_hmm import EMPTY_PRIOR, hmm_posteriors, new_trellis
 from mtcore.base.arrays import Ragged
 from mtcore.base.kernels import kernel
 from mtcore.text.links import Bitext

@@ -1,0 +1,105 @@
+"""Sixteen float32 values that compiled code adds and multiplies at once.
+
+The compiler vectorises only long loops well, and a sentence is short. Nothing here checks bounds: an array
+must be contiguous and have room for all the lanes.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from mtcore.base.arrays import Array
+
+LANES = 16
+Lanes = Any
+"""Takes `+` and `*` with other lanes and with numbers."""
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_PLACES = ir.VectorType(ir.IntType(32), LANES)
+_FREELY = ("reassoc", "contract", "nsz")
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_LANES = _LanesType("float32x16")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind == _LANES:
+        return value
+    number = context.cast(builder, value, kind, types.float32)
+    first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _PLACES(None))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
+
+
+def _is_flat(array: Any) -> bool:
+    return bool(array.dtype == types.float32 and array.layout == "C")
+
+
+def _spread(_typing: Any, number: Any) -> Any:
+    return _LANES(number), lambda context, builder, _, values: _as_lanes(context, builder, values[0], number)
+
+
+def _load(_typing: Any, array: Any, _place: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4, typ=_VECTOR)
+
+    return (_LANES(array, types.intp), emit) if _is_flat(array) else None
+
+
+def _store(_typing: Any, array: Any, _place: Any, _lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return (types.void(array, types.intp, _LANES), emit) if _is_flat(array) else None
+
+
+def _total(_typing: Any, _lanes: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _VECTOR])
+        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fadd.v{LANES}f32")
+        return builder.call(reduce, [ir.FloatType()(0), arguments[0]], fastmath=_FREELY)
+
+    return types.float32(_LANES), emit
+
+
+def _define(operation: Any, instruction: str) -> None:
+    def typed(_typing: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            both = (
+                _as_lanes(context, builder, *pair) for pair in zip(arguments, signature.args, strict=True)
+            )
+            return getattr(builder, instruction)(*both, flags=_FREELY)
+
+        return _LANES(left, right), emit
+
+    apply = intrinsic(typed)
+
+    def choose(left, right):  # type: ignore[no-untyped-def]  # Numba wants the lambda's signature.
+        return (lambda left, right: apply(left, right)) if _LANES in (left, right) else None
+
+    overload(operation, jit_options={"forceinline": True})(choose)
+
+
+for _operation, _instruction in ((operator.add, "fadd"), (operator.iadd, "fadd"), (operator.mul, "fmul")):
+    _define(_operation, _instruction)
+
+spread = cast(Callable[[float], Lanes], intrinsic(_spread))
+"""One number in every lane."""
+load = cast(Callable[[Array, int], Lanes], intrinsic(_load))
+"""The values from a place in the flattened array onwards."""
+store = cast(Callable[[Array, int, Lanes], None], intrinsic(_store))
+total = cast(Callable[[Lanes], float], intrinsic(_total))
