@@ -12,33 +12,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.align.lanes import LANES
+from mtcore.align.lanes import LANES, Lanes, load, spread, store, total
 from mtcore.base.arrays import Array
 from mtcore.base.kernels import ZERO, helper, inline
 
 REACH = 7
 FAR = 2 * REACH + 1
-JUMPS = FAR + 1  # As many as there are lanes.
-_TINY = np.float32(1e-18)  # Keeps products clear of denormal numbers, which are slow.
+JUMPS = FAR + 1
+_TINY = np.float32(1e-18)  # Smaller masses would lead to denormal numbers, which are slow.
 
 
 class Trellis(NamedTuple):
-    """Scratch space, float32. A row has a margin of LANES zeros on each side of its states."""
+    """Scratch space, float32. The first three have a row for each word; see `row_start`."""
 
-    emitted: Array  # J rows: the emissions
-    arrived: Array  # J rows: forward mass that jumps to a state for word j
-    resting: Array  # J + 1 rows: forward mass before word j, by the last state that emitted
-    backward: Array  # One row
-    onward: Array  # One row: the weight of all that follows a jump to a state
-    scales: Array  # (J,)
-    unstarted: Array  # (J + 1,) forward mass of the path that has only used the empty word
-    near: Array  # (JUMPS,) what a jump weighs more than a far one
+    cells: Array  # Emissions going in, posteriors coming out.
+    resting: Array  # Forward mass before the word, by the last state that emitted. The start is state -1.
+    onward: Array  # The weight of all that follows a jump to a state.
+    backward: Array  # (I,)
+    scales: Array  # (J + 1,) what makes each row of `resting` sum to 1
+    near: Array  # (FAR,) what each near jump weighs more than a far one
 
 
 def new_trellis(longest: int) -> Trellis:
     """For sentences of up to this many words."""
-    row = longest + 3 * LANES
-    sizes = [*[(longest + 1) * row] * 3, row, row, longest, longest + 1, JUMPS]
+    width = longest + 3 * LANES
+    sizes = [*[(longest + 2) * width] * 3, width, longest + 1, FAR]
     return Trellis(*(np.zeros(size, np.float32) for size in sizes))
 
 
@@ -46,6 +44,12 @@ def new_trellis(longest: int) -> Trellis:
 def jump_class(distance: int) -> int:
     """The place in `jumps` of a move from state i to state i + distance."""
     return distance + REACH if abs(distance) <= REACH else FAR
+
+
+@inline
+def row_start(word: int, states: int) -> int:
+    """Rows fill whole lanes, with a margin between them, so that no near jump reaches another row."""
+    return LANES + word * ((states + 2 * LANES - 1) // LANES * LANES)
 
 
 @helper
@@ -56,46 +60,110 @@ def forward_backward(emissions: Array, empty: Array, jumps: Array, counts: Array
     `empty` is (J,). `jumps` is (JUMPS,), and the expected number of each is added to `counts`.
     """
     words, states = emissions.shape
-    _, arrived, resting, backward, onward, scales, unstarted, _ = trellis
-    width = states + 3 * LANES
-    resting[:width] = 0
-    unstarted[0] = 1
-    log_total = 0.0
+    clear(words, states, trellis)
     for word in range(words):
-        row = word * width
-        mass = ZERO
         for state in range(states):
-            inflow = unstarted[word] * jumps[jump_class(state + 1)]
-            for previous in range(states):
-                inflow += resting[row + previous] * jumps[jump_class(state - previous)]
-            arrived[row + state] = inflow
-            resting[row + width + state] = (
-                inflow * emissions[word, state] + resting[row + state] * empty[word]
-            )
-            mass += resting[row + width + state]
-        scales[word] = 1 / (mass + unstarted[word] * empty[word])
-        unstarted[word + 1] = unstarted[word] * empty[word] * scales[word]
+            trellis.cells[row_start(word, states) + state] = emissions[word, state]
+    log_total = math.log(infer(words, states, empty, jumps, trellis))
+    count_jumps(words, states, jumps, counts, trellis)
+    for word in range(words):
+        log_total -= math.log(trellis.scales[word + 1])
         for state in range(states):
-            resting[row + width + state] *= scales[word]
-        log_total -= math.log(scales[word])
-    row = words * width
-    end = unstarted[words] * jumps[jump_class(states + 1)]
+            emissions[word, state] = trellis.cells[row_start(word, states) + state]
+    return log_total
+
+
+@inline
+def clear(words: int, states: int, trellis: Trellis) -> None:
+    """Make ready for a sentence's emissions to be written to `trellis.cells`."""
+    for place in range(0, row_start(words, states), LANES):
+        store(trellis.cells, place, spread(0))
+
+
+@helper
+def infer(words: int, states: int, empty: Array, jumps: Array, trellis: Trellis) -> float:
+    """Turn `trellis.cells` into posteriors. Returns the weight of all paths, times all the scales."""
+    for jump in range(FAR):
+        trellis.near[jump] = jumps[jump] - jumps[FAR]
+    _forward(words, states, empty, jumps[FAR], trellis)
+    last = row_start(words, states)
+    end = ZERO
+    for state in range(-1, states):
+        end += trellis.resting[last + state] * trellis.scales[words] * jumps[jump_class(states - state)]
+    for place in range(last - LANES, row_start(words + 1, states), LANES):
+        store(trellis.onward, place, spread(0))
+    trellis.onward[last + states] = 1 / end
     for state in range(states):
-        end += resting[row + state] * jumps[jump_class(states - state)]
-    counts[jump_class(states + 1)] += unstarted[words] * jumps[jump_class(states + 1)] / end
-    for state in range(states):
-        backward[state] = jumps[jump_class(states - state)] / end
-        counts[jump_class(states - state)] += resting[row + state] * backward[state]
+        trellis.backward[state] = jumps[jump_class(states - state)] / end
+    _backward(words, states, empty, jumps[FAR], trellis)
+    return end
+
+
+@inline
+def _forward(words: int, states: int, empty: Array, far: float, trellis: Trellis) -> None:
+    """Leaves in `onward` the forward mass of the paths on which each state emits each word."""
+    cells, resting, arrived, _, scales, near = trellis
+    width = row_start(1, states) - LANES
+    for place in range(0, width + LANES, LANES):
+        store(resting, place, spread(0))
+    resting[LANES - 1] = scales[0] = 1
+    for word in range(words):
+        row, scale = row_start(word, states), scales[word]
+        stay, mass = empty[word] * scale, spread(0)
+        for place in range(row, row + states, LANES):
+            inflow = _weighted(resting, place + REACH, -1, near) * scale + far
+            emitted = inflow * load(cells, place)
+            rests = emitted + load(resting, place) * stay
+            store(arrived, place, emitted)
+            store(resting, place + width, rests)
+            mass += rests
+        store(resting, row + 2 * width - LANES, spread(0))
+        unstarted = resting[row - 1] * stay
+        resting[row + width - 1] = unstarted if unstarted > _TINY else ZERO
+        scales[word + 1] = np.float32(1) / (total(mass) + unstarted)
+
+
+@inline
+def _backward(words: int, states: int, empty: Array, far: float, trellis: Trellis) -> None:
+    cells, _, onward, backward, scales, near = trellis
     for word in range(words - 1, -1, -1):
-        row = word * width
-        for state in range(states):
-            onward[state] = emissions[word, state] * backward[state] * scales[word]
-            emissions[word, state] = arrived[row + state] * onward[state]
-            counts[jump_class(state + 1)] += unstarted[word] * jumps[jump_class(state + 1)] * onward[state]
-        for previous in range(states):
-            backward[previous] *= empty[word] * scales[word]
-            for state in range(states):
-                flow = jumps[jump_class(state - previous)] * onward[state]
-                counts[jump_class(state - previous)] += resting[row + previous] * flow
-                backward[previous] += flow
-    return log_total + math.log(end)
+        row, scale, mass = row_start(word, states), scales[word + 1], spread(0)
+        store(onward, row - LANES, spread(0))
+        for state in range(0, states, LANES):
+            after = load(backward, state) * scale
+            follows = load(cells, row + state) * after
+            store(cells, row + state, load(onward, row + state) * after)
+            store(onward, row + state, follows)
+            mass += follows
+        anywhere, stay = total(mass) * far, empty[word] * scale
+        for state in range(0, states, LANES):
+            outflow = _weighted(onward, row + state - REACH, 1, near) + anywhere
+            store(backward, state, outflow + load(backward, state) * stay)
+
+
+@inline
+def _weighted(masses: Array, first: int, step: int, near: Array) -> Lanes:
+    """The sum over the near jumps, for LANES states at once."""
+    found = spread(0)
+    for jump in range(FAR):
+        found += load(masses, first + step * jump) * near[jump]
+    return found
+
+
+@helper
+def count_jumps(words: int, states: int, jumps: Array, counts: Array, trellis: Trellis) -> None:
+    """After `infer`, add the expected number of each jump to `counts`."""
+    cells, resting, onward, _, scales, _ = trellis
+    linked = spread(0)
+    for place in range(0, row_start(words, states), LANES):
+        linked += load(cells, place)
+    remaining = total(linked) + 1
+    for jump in range(FAR):
+        flow = spread(0)
+        for word in range(words + 1):
+            row = row_start(word, states)
+            for place in range(row - 1, row + states, LANES):
+                flow += load(resting, place) * load(onward, place + jump - REACH) * scales[word]
+        counts[jump] += total(flow) * jumps[jump]
+        remaining -= total(flow) * jumps[jump]
+    counts[FAR] += max(remaining, 0)

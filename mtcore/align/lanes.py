@@ -76,6 +76,10 @@ def _total(_typing: Any, _lanes: Any) -> Any:
     return types.float32(_LANES), emit
 
 
+def _count_bits(_typing: Any, number: Any) -> Any:
+    return number(number), lambda _context, builder, _, values: builder.ctpop(values[0])
+
+
 def _define(operation: Any, instruction: str) -> None:
     def typed(_typing: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -103,3 +107,4 @@ load = cast(Callable[[Array, int], Lanes], intrinsic(_load))
 """The values from a place in the flattened array onwards."""
 store = cast(Callable[[Array, int, Lanes], None], intrinsic(_store))
 total = cast(Callable[[Lanes], float], intrinsic(_total))
+count_bits = cast(Callable[[int], int], intrinsic(_count_bits))
