@@ -1,111 +1,146 @@
-"""BLEU, chrF and HTER as sacrebleu defines them, from per-segment statistics that the study stores."""
+"""BLEU, chrF, TER and HTER as sacrebleu defines them, from per-segment statistics that the study stores."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from itertools import zip_longest
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF, TER
 
+from mtcore.base.bootstrap import Floats, Scorer
+from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress, unwatched
 from mtcore.text.languages import base_language
-from workbench.analysis.counts import counted
+from workbench.analysis import ngrams
+from workbench.analysis.ngrams import Pair, divide
 from workbench.study import Study
-from workbench.study.contents import Row
-from workbench.study.statistics import digest
 
-Pair = tuple[str, tuple[str, ...]]
-"""An output and the texts that it is measured against."""
-
-_BATCH = 500
-_STORED_TYPE = "<f4"  # Counts and half counts, which it holds exactly.
+HTER_SETTINGS = ("default", "mlqe-pe")
+_BATCH = 250
+_WORTH_A_BAR = 5000
+_STORED_TYPE = "<f8"
 
 
-class Score(NamedTuple):
-    value: float
-    signature: str
+class Metric(NamedTuple):
+    definition: Any
+    """sacrebleu's, for the signature."""
+    compute: Callable[[Sequence[Pair]], Floats]
+    score: Scorer
+    block: int
+    """How many pairs are stored under one key: many of a quick metric, and one of a slow one."""
 
 
 class Metrics:
-    def __init__(self, study: Study, progress: Progress) -> None:
+    """The names are `bleu`, `chrf`, `ter` and `hter`."""
+
+    def __init__(self, study: Study, progress: Progress | None = None, hter: str = "default") -> None:
+        if hter.lower() not in HTER_SETTINGS:
+            raise UserError(f"there is no HTER setting '{hter}'; choose from {', '.join(HTER_SETTINGS)}")
         self._store = study.statistics
-        self._progress = progress
-        language = base_language(study.settings.languages.target)
-        unspaced = language in ("zh", "ja")
-        self._metrics = {
-            "BLEU": _bleu(language, progress),
-            "chrF": CHRF(),
-            "HTER": TER(case_sensitive=True, normalized=unspaced, asian_support=unspaced),
-        }
+        self._progress = progress or Progress()
+        self._language = base_language(study.settings.languages.target)
+        self._capped = hter.lower() == "mlqe-pe"
 
-    def against_references(self, name: str, rows: Sequence[Row]) -> Score | None:
-        """BLEU or chrF over every output that has a reference, judged or not."""
-        pairs = [
-            (row.output.text, references)
-            for row in rows
-            if (references := tuple(text for text in row.segment.references if text is not None))
-        ]
-        return self._score(name, pairs, [1.0] * len(pairs))
+    def __getitem__(self, name: str) -> Metric:
+        metric: Metric = getattr(self, f"_{name}")
+        return metric
 
-    def hter(self, rows: Sequence[Row]) -> Score | None:
-        """TER against the confirmed post-edits. The judges of a segment share its weight."""
-        pairs: list[Pair] = []
-        weights: list[float] = []
-        for row in rows:
-            post_edits = [it.post_edit for it in counted(row) if it.post_edit is not None]
-            for post_edit in post_edits:
-                pairs.append((row.output.text, (post_edit,)))
-                weights.append(1 / len(post_edits))
-        return self._score("HTER", pairs, weights)
+    def statistics(self, name: str, pairs: Sequence[Pair]) -> Floats:
+        """Shape (pairs, counts), for one pair or more. `self[name].score` takes any sum of these rows."""
+        metric, label = self[name], f"{name}|{self.signature(name, pairs[:1])}"
+        keys = list(_keys(pairs, metric.block))
+        known = self._store.load(label, keys)
+        missing = list({key: at * metric.block for at, key in enumerate(keys) if key not in known}.items())
+        step = _BATCH // metric.block
+        slow = len(missing) * metric.block > _WORTH_A_BAR
+        task = self._progress.task(f"Computing {name}", len(missing)) if slow else nullcontext(unwatched)
+        fresh: dict[int, bytes] = {}
+        try:
+            with task as advance:
+                for batch in (missing[start : start + step] for start in range(0, len(missing), step)):
+                    chosen = [pair for _, start in batch for pair in pairs[start : start + metric.block]]
+                    rows = metric.compute(chosen).astype(_STORED_TYPE)
+                    for at, (key, _) in enumerate(batch):
+                        fresh[key] = rows[at * metric.block : (at + 1) * metric.block].tobytes()
+                    advance(len(batch))
+        finally:  # An interrupted run keeps what it has.
+            if fresh:
+                self._store.store(label, fresh)
+        known |= fresh
+        counts = np.frombuffer(b"".join(map(known.__getitem__, keys)), _STORED_TYPE).reshape(len(pairs), -1)
+        return np.minimum(counts, counts[:, 1:]) if name == "hter" and self._capped else counts
 
-    def statistics(self, name: str, pairs: Sequence[Pair]) -> NDArray[np.float64]:
-        """Shape (pairs, counts). The sum of any choice of rows gives that choice's corpus score."""
-        metric, signature = self._metrics[name], f"{name}|{self._signature(name, pairs)}"
-        digests = [digest(*pair) for pair in pairs]
-        known = self._store.load(signature, digests)
-        missing = list(
-            {key: pair for key, pair in zip(digests, pairs, strict=True) if key not in known}.items()
-        )
-        slow = len(missing) > _BATCH
-        with (
-            self._progress.task(f"Computing {name}", len(missing))
-            if slow
-            else nullcontext(unwatched) as advance
-        ):
-            for start in range(0, len(missing), _BATCH):
-                keys, batch = zip(*missing[start : start + _BATCH], strict=True)
-                fresh = dict(zip(keys, _compute(metric, batch), strict=True))
-                self._store.store(signature, fresh)
-                known |= fresh
-                advance(len(batch))
-        counts = np.frombuffer(b"".join(known[key] for key in digests), _STORED_TYPE)
-        return counts.reshape(len(pairs), -1).astype(np.float64)
-
-    def _score(self, name: str, pairs: Sequence[Pair], weights: Sequence[float]) -> Score | None:
-        if not pairs:
-            return None
-        totals = np.asarray(weights) @ self.statistics(name, pairs)
-        score = self._metrics[name]._compute_score_from_stats(totals.tolist())
-        return Score(score.score, self._signature(name, pairs))
-
-    def _signature(self, name: str, pairs: Sequence[Pair]) -> str:
+    def signature(self, name: str, pairs: Sequence[Pair]) -> str:
         # sacrebleu counts the references as it reads them, which stored statistics spare it.
         sizes = {len(references) for _, references in pairs}
-        self._metrics[name].num_refs = sizes.pop() if len(sizes) == 1 else -1
-        return str(self._metrics[name].get_signature())
+        self[name].definition.num_refs = sizes.pop() if len(sizes) == 1 else -1
+        return str(self[name].definition.get_signature()) + "|cap:100" * (name == "hter" and self._capped)
+
+    @cached_property
+    def _bleu(self) -> Metric:
+        try:
+            definition = BLEU(trg_lang=self._language)
+        except RuntimeError:  # The word splitters for Japanese and Korean are extras.
+            remedy = f"pip install 'sacrebleu[{self._language}]'"
+            self._progress.note(f"BLEU counts characters; for words, run: {remedy}")
+            definition = BLEU(tokenize="char")
+        split = _splitter(definition.tokenizer)
+        return Metric(definition, lambda pairs: ngrams.bleu_statistics(pairs, split), ngrams.bleu, _BATCH)
+
+    @cached_property
+    def _chrf(self) -> Metric:
+        return Metric(CHRF(), ngrams.chrf_statistics, ngrams.chrf, _BATCH)
+
+    @cached_property
+    def _ter(self) -> Metric:
+        return self._edit_rate(case_sensitive=False)
+
+    @cached_property
+    def _hter(self) -> Metric:
+        return _edit_rate(TER()) if self._capped else self._edit_rate(case_sensitive=True)
+
+    def _edit_rate(self, *, case_sensitive: bool) -> Metric:
+        unspaced = self._language in ("zh", "ja")
+        return _edit_rate(TER(case_sensitive=case_sensitive, normalized=unspaced, asian_support=unspaced))
 
 
-def _compute(metric: Any, pairs: Sequence[Pair]) -> list[bytes]:
-    outputs, references = zip(*pairs, strict=True)
-    rows = metric._extract_corpus_statistics(outputs, list(zip_longest(*references)))
-    return [np.array(row, _STORED_TYPE).tobytes() for row in rows]
+def _edit_rate(definition: Any) -> Metric:
+    def compute(pairs: Sequence[Pair]) -> Floats:
+        from workbench.analysis.ter import count_edits
+
+        rows = []
+        for output, references in pairs:
+            words = definition.tokenizer(output.rstrip()).split()
+            # sacrebleu passes a reference through its tokenizer twice.
+            wanted = [definition.tokenizer(definition.tokenizer(it.rstrip())).split() for it in references]
+            rows.append((min(count_edits(words, it) for it in wanted), sum(map(len, wanted)) / len(wanted)))
+        return np.array(rows, np.float64)
+
+    def score(sums: Floats) -> Floats:
+        edits, words = sums[..., 0], sums[..., 1]
+        return 100 * np.where(words > 0, divide(edits, words), edits > 0)
+
+    return Metric(definition, compute, score, 1)
 
 
-def _bleu(language: str, progress: Progress) -> Any:
-    try:
-        return BLEU(trg_lang=language, force=True)
-    except RuntimeError:  # The word splitters for Japanese and Korean are extras.
-        progress.note(f"BLEU counts characters; for words, run: pip install 'sacrebleu[{language}]'")
-        return BLEU(tokenize="char", force=True)
+def _splitter(tokenizer: Any) -> Callable[[str], list[str]]:
+    def split(text: str) -> list[str]:
+        if tokenizer.signature() != "13a" or "\n" in text:
+            return str(tokenizer(text.rstrip())).split()
+        # No rule of 13a looks across a space, and none touches a word of letters and digits.
+        return " ".join([word if word.isalnum() else tokenizer(word) for word in text.split()]).split()
+
+    return split
+
+
+def _keys(pairs: Sequence[Pair], block: int) -> Iterator[int]:
+    """Digests of the texts themselves, so that no stored statistic can go stale."""
+    # Lone surrogates part the texts, since no stored text holds one.
+    texts = ["\ud800".join((output, *references)) for output, references in pairs]
+    if block > 1:
+        texts = ["\ud801".join(texts[start : start + block]) for start in range(0, len(texts), block)]
+    for text in texts:
+        digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+        yield int.from_bytes(digest, signed=True)
