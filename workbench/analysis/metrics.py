@@ -70,7 +70,7 @@ class Metrics:
                 self._store.store(label, fresh)
         known |= fresh
         counts = np.frombuffer(b"".join(map(known.__getitem__, keys)), _STORED_TYPE).reshape(len(pairs), -1)
-        return np.minimum(counts, counts[:, 1:]) if name == "hter" and self._capped else counts
+        return np.minimum(counts, counts[:, 1:].clip(1)) if name == "hter" and self._capped else counts
 
     def signature(self, name: str, pairs: Sequence[Pair]) -> str:
         # sacrebleu counts the references as it reads them, which stored statistics spare it.

@@ -1,37 +1,26 @@
 """The MQM penalty, with the weights of the WMT evaluations."""
 
-from collections.abc import Iterable
+from workbench.taxonomy import Category
 
-from workbench.analysis.counts import weighted
-from workbench.records import Error
-from workbench.study.contents import Row
-from workbench.taxonomy import Taxonomy
-
-_SEVERITIES = {"critical": 5.0, "major": 5.0, "minor": 1.0, "neutral": 0.0}
+SEVERITIES = {"critical": 5.0, "major": 5.0, "minor": 1.0, "neutral": 0.0}
 
 
-def mqm_penalty(rows: Iterable[Row], taxonomy: Taxonomy) -> float | None:
-    """The mean for a judged segment. None while there is none, or an error has no known severity."""
-    kinds = {category.name: (category.mqm or category.name).casefold() for category in taxonomy.categories}
-    total = segments = 0.0
-    for judgment, weight in weighted(rows):
-        segments += weight
-        for error in judgment.errors:
-            penalty = _penalty(error, kinds.get(error.category or "", ""))
-            if penalty is None:
-                return None
-            total += weight * penalty
-    return total / segments if segments else None
-
-
-def _penalty(error: Error, kind: str) -> float | None:
-    severity = (error.severity or "").casefold()
-    if severity not in _SEVERITIES:
+def penalty(category: Category, severity: str) -> float | None:
+    """None if the severity is not one of MQM's."""
+    if severity not in SEVERITIES:
         return None
-    if kind.startswith("non-translation"):
+    if _kind(category).startswith("non-translation"):
         return 25.0
-    if kind.startswith("source") or kind.endswith("creative reinterpretation"):
-        return 0.0
-    if kind == "fluency/punctuation" and severity == "minor":
+    if _kind(category) == "fluency/punctuation" and severity == "minor":
         return 0.1
-    return _SEVERITIES[severity]
+    return SEVERITIES[severity]
+
+
+def is_excused(category: Category) -> bool:
+    """Whether a mark of this category is no error of the system's."""
+    kind = _kind(category)
+    return kind.startswith(("source issue", "source error")) or kind.endswith("creative reinterpretation")
+
+
+def _kind(category: Category) -> str:
+    return (category.mqm or category.name).casefold().replace("_", " ")

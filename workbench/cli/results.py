@@ -1,37 +1,95 @@
 """Commands that get results out of a study."""
 
+import os
+import shutil
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mtcore.base.errors import UserError
 from mtcore.base.terminal import TerminalProgress, example
-from workbench.cli.common import OutputPath, StudyPath, SystemNames, choose_format, deliver
+from workbench.cli.common import OutputPath, StudyPath, SystemNames, deliver
+
+if TYPE_CHECKING:
+    from workbench.report.document import Document
 
 app = typer.Typer()
 
+DocumentFormat = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="FORMAT",
+        help="table, json, csv, markdown, latex, xlsx or html. By default, as -o's extension.",
+    ),
+]
 
-@app.command(epilog=example("workbench report news.db -o errors.csv"))
+
+def _repeatable(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{text} Repeatable.")
+
+
+@app.command(epilog=example("workbench report news.db --by document -o errors.html"))
 def report(
     study: StudyPath,
-    format_name: Annotated[
-        str | None, typer.Option("--format", metavar="table|json|csv", help="By default, as -o's extension.")
-    ] = None,
+    format_name: DocumentFormat = None,
     output: OutputPath = None,
     systems: SystemNames = None,
+    judges: Annotated[list[str] | None, _repeatable("--judge", "NAME", "Only this judge.")] = None,
+    documents: Annotated[list[str] | None, _repeatable("--document", "NAME", "Only this document.")] = None,
+    domains: Annotated[list[str] | None, _repeatable("--domain", "NAME", "Only this domain.")] = None,
+    lengths: Annotated[
+        list[str] | None, _repeatable("--length", "RANGE", "Only so many source words: 10-20, 30-.")
+    ] = None,
+    severities: Annotated[list[str] | None, _repeatable("--severity", "NAME", "Only such errors.")] = None,
+    scores: Annotated[
+        list[str] | None, _repeatable("--score", "BOUND", "Only outputs with such a score: 'comet<0.8'.")
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        _repeatable("--by", "FACET", "Break down by judge, document, domain, length or severity."),
+    ] = None,
+    segments: Annotated[bool, typer.Option("--segments", help="List each segment's figures too.")] = False,
+    ter: Annotated[bool, typer.Option("--ter", help="Add TER against the references.")] = False,
+    hter: Annotated[
+        str, typer.Option(metavar="default|mlqe-pe", help="mlqe-pe ignores case and caps a segment at 100.")
+    ] = "default",
+    estimate: Annotated[bool, typer.Option(help="Estimate an unjudged system's errors from references.")] = True,
 ) -> None:
-    """Count the errors by category, and give BLEU, chrF and HTER."""
-    from rich.console import Console
+    """Count the errors by category, with metrics, agreement and preferences."""
+    chosen = document_format(format_name, output)
 
-    from workbench.report import terminal
-    from workbench.report.renderers import RENDERERS
-    from workbench.report.value import build_report
+    from workbench.analysis.selection import Selection
+    from workbench.report.layout import lay_out
+    from workbench.report.value import Options, build_report, without_collecting
     from workbench.study import Study
 
-    chosen = choose_format(format_name, output, RENDERERS)
-    with Study.open(study) as opened:
-        result = build_report(opened, systems or (), TerminalProgress())
-    if chosen == "table" and output is None and sys.stdout.isatty():
-        terminal.show(result, Console())
+    selection = Selection(*(it or () for it in (systems, judges, documents, domains, lengths, severities, scores)))
+    options = Options(by or (), ter=ter, hter=hter, estimate=estimate, segments=segments)
+    with without_collecting():
+        with Study.open(study) as opened:
+            result = build_report(opened, selection, options, TerminalProgress())
+        publish(lay_out(result), chosen, output)
+
+
+def document_format(asked: str | None, output: Path | None) -> str:
+    from workbench.report.renderers import format_for
+
+    chosen = format_for(asked, output.suffix if output else "")
+    if chosen == "xlsx" and output is None and sys.stdout.isatty():
+        raise UserError("a workbook cannot be shown in a terminal; write it with -o report.xlsx")
+    return chosen
+
+
+def publish(document: "Document", format_name: str, output: Path | None) -> None:
+    from workbench.report.renderers import render
+
+    if format_name == "table" and output is None and sys.stdout.isatty():
+        from workbench.report.terminal import Screen
+
+        styled = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        print(*Screen(shutil.get_terminal_size().columns, styled=styled, fold=True).lines(document), sep="\n")
     else:
-        deliver([RENDERERS[chosen](result)], output)
+        deliver([render(document, format_name)], output)

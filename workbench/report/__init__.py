@@ -1,1 +1,1 @@
-"""One report value, and one renderer for each output format."""
+"""One report value, laid out as a document, and one renderer of documents for each output format."""

@@ -1,31 +1,32 @@
-"""The report's output formats. A new one is a function of the report and an entry in `RENDERERS`."""
+"""The output formats. A new one is a module here with `render(document) -> bytes`, and an entry below."""
 
-import json
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from importlib import import_module
 
-from workbench.formats.spreadsheet import Cell, to_csv
-from workbench.report import terminal
-from workbench.report.value import Report
+from mtcore.base.errors import UserError
+from workbench.report.document import Document
 
-
-def as_json(report: Report) -> bytes:
-    return json.dumps(asdict(report), ensure_ascii=False, indent=2).encode() + b"\n"
-
-
-def as_csv(report: Report) -> bytes:
-    """One figure a row, ready for a pivot table or a data frame."""
-
-    def rows() -> Iterator[tuple[Cell, ...]]:
-        yield "system", "section", "name", "value"
-        for system, figures in report.systems.items():
-            for key, value in asdict(figures).items():
-                if isinstance(value, dict):
-                    yield from ((system, key, *entry) for entry in value.items())
-                else:
-                    yield system, "summary", key, ", ".join(value) if isinstance(value, list) else value
-
-    return to_csv(rows())
+FORMATS = {
+    "table": "terminal",
+    "json": "json",
+    "csv": "csv",
+    "markdown": "markdown",
+    "latex": "latex",
+    "xlsx": "xlsx",
+    "html": "html",
+}
+_EXTENSIONS = {"": "table", "txt": "table", "md": "markdown", "tex": "latex", "htm": "html"}
 
 
-RENDERERS: dict[str, Callable[[Report], bytes]] = {"table": terminal.render, "json": as_json, "csv": as_csv}
+def render(document: Document, format_name: str) -> bytes:
+    rendered: bytes = import_module(f"{__package__}.{FORMATS[format_name]}").render(document)
+    return rendered
+
+
+def format_for(asked: str | None, suffix: str = "") -> str:
+    """The format that was asked for, or else that of a file's suffix."""
+    name = (asked or suffix).lower().lstrip(".")
+    if (name := _EXTENSIONS.get(name, name)) not in FORMATS:
+        if asked:
+            raise UserError(f"there is no format '{asked}'; choose from {', '.join(FORMATS)}")
+        raise UserError(f"no format has the extension {suffix}; give --format with one of {', '.join(FORMATS)}")
+    return name

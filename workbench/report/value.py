@@ -1,99 +1,203 @@
-"""The report as a value. Its field names are the keys of the JSON format."""
+"""Working out the report on a study."""
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+import numpy as np
+
+from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
-from workbench.analysis.counts import count_errors, count_set_aside, counted, longest_without_error
+from workbench.analysis import scores
+from workbench.analysis.agreement import Pairing
+from workbench.analysis.examples import Disputes, Finder
+from workbench.analysis.ledger import Ledger
 from workbench.analysis.metrics import Metrics
-from workbench.analysis.mqm import mqm_penalty
+from workbench.analysis.preferences import Votes
+from workbench.analysis.profile import Profile, breakdown, frequent_corrections, profile
+from workbench.analysis.sampling import judging_time, sampling
+from workbench.analysis.scores import Series
+from workbench.analysis.selection import Selection
+from workbench.analysis.tally import FACETS, Tally
 from workbench.records import Status
+from workbench.report.figures import Comparison, Contest, Evidence, Report, Sentence, SystemReport
 from workbench.study import Study
-from workbench.study.contents import Contents, Row
-from workbench.taxonomy import Taxonomy
+from workbench.study.verdicts import judging_order
+
+FIGURES = ("errors_per_sentence", "errors_per_100_words", "mqm", "hter", "bleu", "chrf", "ter")
+UNCONFIRMED = (Status.SUGGESTED, Status.CARRIED)
+_USUAL_FACETS = ("judge", "domain", "length", "severity")
 
 
 @dataclass(frozen=True)
-class Example:
-    segment: int
-    source: str
-    mt: str
+class Options:
+    by: Sequence[str] = ()
+    """The breakdowns. By default, those by judge, domain, length and severity that have several parts."""
+    ter: bool = False
+    hter: str = "default"
+    estimate: bool = True
+    """Its first run takes seconds."""
+    segments: bool = False
+    """Whether to list each segment's figures."""
 
 
-@dataclass(frozen=True)
-class SystemReport:
-    """None stands where there is no basis for a figure."""
-
-    segments: int
-    judged: int
-    skipped: int
-    unconfirmed: int
-    judges: list[str]
-    errors: float
-    errors_per_sentence: float | None
-    distribution: dict[str, float]
-    categories: dict[str, float]
-    groups: dict[str, float]
-    longest_without_error: Example | None
-    bleu: float | None
-    chrf: float | None
-    hter: float | None
-    mqm: float | None
-    signatures: dict[str, str]
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A large study is millions of objects with no cycles, which the collector would scan again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
-@dataclass(frozen=True)
-class Report:
-    study: str
-    languages: str
-    taxonomy: str
-    segments: int
-    sample: int | None
-    systems: dict[str, SystemReport]
-
-
-def build_report(study: Study, systems: Iterable[str] = (), progress: Progress | None = None) -> Report:
-    """The report on the named systems, or on all."""
-    names = [system.name for system in study.select_systems(systems)]
-    contents, metrics = Contents(study), Metrics(study, progress or Progress())
+@without_collecting()
+def build_report(
+    study: Study,
+    selection: Selection | None = None,
+    options: Options | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    options, progress = options or Options(), progress or Progress()
+    for facet in options.by:
+        if facet.lower() not in ("system", *FACETS):
+            raise UserError(f"there is no breakdown by '{facet}'; choose from {', '.join(FACETS)}")
+    metrics, ledger = Metrics(study, progress, options.hter), Ledger(study, selection)
+    tallies = {system: Tally(ledger, system) for system in ledger.systems}
+    names = ["bleu", "chrf"] + ["ter"] * options.ter
+    own = {
+        system: scores.from_judgments(tally, metrics) | scores.against_references(ledger, system, metrics, names)
+        for system, tally in tallies.items()
+    }
+    imported = {system: scores.imported(ledger, system) for system in tallies}
+    order = [ledger.places[number] for number in judging_order(study)]
+    sample = study.settings.sample
+    systems = {
+        system: _describe(tally, own[system], imported[system], options, order, sample is not None)
+        for system, tally in tallies.items()
+    }
+    judged = {system: tally for system, tally in tallies.items() if tally.verdicts}
+    common = set.intersection(*(tally.judged for tally in judged.values())) if len(judged) > 1 else set()
+    finders = {system: Finder(tally) for system, tally in tallies.items()}
+    guessed = _estimates(study, ledger, [it for it in tallies if it not in judged], options, progress)
+    pairing, votes = Pairing(ledger), Votes(ledger, study.preferences.current())
+    series = {system: own[system] | _labelled(imported[system]) for system in tallies}
     return Report(
         study=study.path.name,
-        languages=str(study.settings.languages),
-        taxonomy=study.taxonomy.name,
-        segments=len(contents.segments),
-        sample=study.settings.sample and min(study.settings.sample, len(contents.segments)),
-        systems={name: describe(contents.rows(name), study.taxonomy, metrics) for name in names},
+        languages=str(ledger.languages),
+        taxonomy=ledger.taxonomy.name,
+        segments=len(ledger.segments),
+        sample=sample and min(sample, len(ledger.segments)),
+        filters=ledger.selection.stated(),
+        systems=systems,
+        comparison=_compare(ledger, series, systems, judged, common) if len(systems) > 1 else None,
+        estimates={system: profile(tally) for system, tally in guessed.items()},
+        agreement=pairing.report(),
+        preferences=votes.report(),
+        evidence=Evidence(
+            ledger,
+            finders,
+            {system: finders[system].within(common) for system in judged if common},
+            {system: Finder(tally) for system, tally in guessed.items()},
+            Disputes(ledger, pairing),
+            votes,
+        ),
     )
 
 
-def describe(rows: Sequence[Row], taxonomy: Taxonomy, metrics: Metrics) -> SystemReport:
-    """The figures for any choice of one system's outputs."""
-    touched = [row for row in rows if row.judgments]
-    counts, set_aside = count_errors(touched, taxonomy), count_set_aside(touched)
-    longest = longest_without_error(touched)
-    scores = {
-        "bleu": metrics.against_references("BLEU", rows),
-        "chrf": metrics.against_references("chrF", rows),
-        "hter": metrics.hter(touched),
-    }
-    values = {name: score.value for name, score in scores.items() if score}
+def _describe(
+    tally: Tally,
+    own: Mapping[str, Series],
+    imported: Mapping[str, Series],
+    options: Options,
+    order: Sequence[int],
+    sampled: bool,
+) -> SystemReport:
+    ledger, counts = tally.ledger, profile(tally)
+    figures = {name: series.rate(ledger) for name, series in own.items()}
+    facets = [it.lower() for it in options.by if it.lower() != "system"] if options.by else _USUAL_FACETS
+    breakdowns = {facet: breakdown(tally, facet) for facet in facets if counts.judged}
+    corrections = frequent_corrections(tally)
     return SystemReport(
-        segments=len(rows),
-        judged=counts.judged,
-        skipped=set_aside[Status.SKIPPED],
-        unconfirmed=set_aside[Status.SUGGESTED] + set_aside[Status.CARRIED],
-        judges=sorted({judgment.judge for row in touched for judgment in counted(row)}),
-        errors=counts.errors,
-        errors_per_sentence=counts.errors / counts.judged if counts.judged else None,
-        distribution=counts.distribution,
-        categories=counts.categories,
-        groups=counts.groups,
-        longest_without_error=Example(longest.segment.number, longest.segment.source, longest.output.text)
-        if longest
-        else None,
-        bleu=values.get("bleu"),
-        chrf=values.get("chrf"),
-        hter=values.get("hter"),
-        mqm=mqm_penalty(touched, taxonomy),
-        signatures={name: score.signature for name, score in scores.items() if score},
+        **vars(counts),
+        **{name: figures[name].value if name in figures else None for name in FIGURES},
+        segments=len(ledger.entries[tally.system]),
+        skipped=len(tally.set_aside([Status.SKIPPED])),
+        unconfirmed=len(tally.set_aside(UNCONFIRMED)),
+        flagged={flag: len(verdicts) for flag, verdicts in tally.flagged.items()},
+        judges=sorted({tally.verdicts[row].judge for row in tally.rows.tolist()}),
+        rates=figures,
+        scores={name: series.rate(ledger) for name, series in imported.items()},
+        signatures={name: series.signature for name, series in own.items() if series.signature},
+        sampling=sampling(tally, order, by_segment=sampled) if counts.judged else None,
+        time=judging_time(tally),
+        longest_without_error=_longest_without_error(tally),
+        corrections={name: corrections[name] for name in counts.categories if name in corrections},
+        breakdowns={facet: parts for facet, parts in breakdowns.items() if options.by or len(parts) > 1},
+        by_segment=_by_segment(tally, {**own, **_labelled(imported)}) if options.segments else None,
     )
+
+
+def _labelled(imported: Mapping[str, Series]) -> dict[str, Series]:
+    return {f"{name} (imported)" if name in (*FIGURES, "segment") else name: it for name, it in imported.items()}
+
+
+def _longest_without_error(tally: Tally) -> Sentence | None:
+    """The output with the longest source, in characters, in which no judge who counts found an error."""
+    rows, segments = tally.rows, tally.ledger.segments
+    clean = rows[~np.isin(tally.place[rows], tally.place[rows[tally.sizes[rows] > 0]], kind="table")]
+    if not len(clean):
+        return None
+    row = clean[np.argmax([len(segments[place].source) for place in tally.place[clean].tolist()])]
+    segment = segments[tally.place[row]]
+    return Sentence(segment.number, segment.source, tally.verdicts[row].mt)
+
+
+def _by_segment(tally: Tally, series: Mapping[str, Series]) -> list[dict[str, float | None]]:
+    # BLEU is left out, since it says little about one sentence.
+    columns = {name: it.by_place() for name, it in series.items() if name not in ("bleu", FIGURES[1])}
+    return [
+        {"segment": tally.ledger.segments[entry.place].number}
+        | {name.removesuffix("_per_sentence"): values.get(entry.place) for name, values in columns.items()}
+        for entry in tally.ledger.entries[tally.system]
+    ]
+
+
+def _compare(
+    ledger: Ledger,
+    series: Mapping[str, Mapping[str, Series]],
+    systems: Mapping[str, SystemReport],
+    judged: Mapping[str, Tally],
+    common: set[int],
+) -> Comparison:
+    figures = {}
+    for name in dict.fromkeys([*FIGURES, *(name for own in series.values() for name in own)]):
+        rivals = {system: own[name] for system, own in series.items() if name in own}
+        places = [set(it.places.tolist()) for it in rivals.values()]
+        if len(rivals) > 1 and (shared := set.intersection(*places)):
+            rivals = {system: it.within(shared) for system, it in rivals.items()}
+            first, *others = rivals
+            values = {system: it.rate(ledger) for system, it in rivals.items()}
+            differences = {it: scores.difference(ledger, rivals[first], rivals[it]) for it in others}
+            figures[name] = Contest(len(shared), values, differences)
+    profiles = {
+        system: Profile(**{name: getattr(systems[system], name) for name in Profile.__dataclass_fields__})
+        if systems[system].judged == len(common)
+        else profile(tally.within(common))
+        for system, tally in judged.items()
+        if common
+    }
+    return Comparison(figures, profiles)
+
+
+def _estimates(
+    study: Study, ledger: Ledger, unjudged: Sequence[str], options: Options, progress: Progress
+) -> dict[str, Tally]:
+    if not (options.estimate and unjudged) or ledger.selection.judges or ledger.selection.severities:
+        return {}
+    from workbench.analysis.estimate import estimate
+
+    return estimate(study, ledger, unjudged, progress)

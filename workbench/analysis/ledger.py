@@ -1,0 +1,145 @@
+"""A study's outputs with their judgments, read once and cut down to a selection."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtcore.text.languages import base_language
+from workbench.analysis.intervals import enough_documents
+from workbench.analysis.selection import Selection, parse_bound, parse_length, spelled_as_known
+from workbench.records import Segment, Status
+from workbench.study import Study
+from workbench.study.judgments import prevailing
+from workbench.study.verdicts import Verdict, read_outputs, read_verdicts
+
+Indices = NDArray[np.intp]
+
+UNRATED = "unrated"
+_UNSPACED_LANGUAGES = ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+
+
+class Entry(NamedTuple):
+    """One system's output of one segment."""
+
+    place: int
+    """In `Ledger.segments`."""
+    mt: str
+    verdicts: Sequence[Verdict]
+    """At most one for each judge, of any status but draft."""
+
+
+class Ledger:
+    """It holds all that it needs, so it outlives the study's connection."""
+
+    def __init__(self, study: Study, selection: Selection | None = None) -> None:
+        selection = selection or Selection()
+        self.languages = study.settings.languages
+        self.segments = study.segments()
+        self.places = {segment.number: place for place, segment in enumerate(self.segments)}
+        self.systems = [system.name for system in study.select_systems(selection.systems)]
+        self.scores = {system: study.scores(system) for system in self.systems}
+        verdicts = read_verdicts(study)
+        study.categories.forget()  # A judge may have added a category since it was read.
+        self.taxonomy = study.taxonomy
+        self.selection = self._as_known(selection, verdicts, study)
+        judged: defaultdict[tuple[int, str], list[Verdict]] = defaultdict(list)
+        for verdict in verdicts:
+            if not self.selection.judges or verdict.judge in self.selection.judges:
+                judged[verdict[:2]].append(verdict)
+        self.outputs = {
+            system: [
+                Entry(self.places[output[0]], output[1], _holding(judged.get(output, ()), system))
+                for output in read_outputs(study, system)
+            ]
+            for system in self.systems
+        }
+        """Of every segment, selected or not."""
+        self.entries = {system: self._selected(system) for system in self.systems}
+
+    @cached_property
+    def words(self) -> Indices:
+        """The length of each source. In a script without spaces, a character is a word."""
+        split: Callable[[str], list[str]] = str.split
+        if base_language(self.languages.source) in _UNSPACED_LANGUAGES:
+            split = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+").findall
+        return np.array([len(split(segment.source)) for segment in self.segments], np.intp)
+
+    @cached_property
+    def documents(self) -> Indices:
+        """A number for each segment's document. A segment with none stands alone."""
+        return number_distinct(it.number if it.document is None else it.document for it in self.segments)[0]
+
+    def output(self, system: str, place: int) -> str | None:
+        entries = self.outputs[system]
+        at = bisect_left(entries, place, key=lambda entry: entry.place)
+        return entries[at].mt if at < len(entries) and entries[at].place == place else None
+
+    def clusters(self, places: Indices) -> Indices:
+        """What to resample for these segments: their documents, or else themselves."""
+        return self.documents[places] if enough_documents(self.documents[places]) else places
+
+    def _as_known(self, selection: Selection, verdicts: Sequence[Verdict], study: Study) -> Selection:
+        known: dict[str, tuple[str, Callable[[], Iterable[str | None]]]] = {
+            "judges": ("judge", lambda: [it.judge for it in (*verdicts, *study.preferences.current())]),
+            "documents": ("document", lambda: (segment.document for segment in self.segments)),
+            "domains": ("domain", lambda: (segment.domain for segment in self.segments)),
+            "severities": ("severity", lambda: (severity_of(it) for v in verdicts for it in v.errors)),
+        }
+        spelled: dict[str, Any] = {
+            field: tuple(spelled_as_known(wanted, set(filter(None, names())), kind))
+            for field, (kind, names) in known.items()
+            if (wanted := getattr(selection, field))
+        }
+        return replace(selection, systems=self.systems if selection.systems else (), **spelled)
+
+    def _selected(self, system: str) -> list[Entry]:
+        selection, entries = self.selection, self.outputs[system]
+
+        def having(wanted: Callable[[Segment], bool]) -> list[Entry]:
+            return [entry for entry in entries if wanted(self.segments[entry.place])]
+
+        if selection.documents:
+            entries = having(lambda segment: segment.document in selection.documents)
+        if selection.domains:
+            entries = having(lambda segment: segment.domain in selection.domains)
+        if ranges := list(map(parse_length, selection.lengths)):
+            fits = np.any([(least <= self.words) & (self.words <= most) for least, most in ranges], axis=0)
+            entries = [entry for entry in entries if fits[entry.place]]
+        for name, holds, limit in map(parse_bound, selection.scores):
+            [metric] = spelled_as_known([name], {it for own in self.scores.values() for it in own}, "score")
+            passing = {at for at, value in self.scores[system].get(metric, {}).items() if holds(value, limit)}
+            entries = [entry for entry in entries if self.segments[entry.place].number in passing]
+        return entries
+
+
+def confirmed(entry: Entry, system: str) -> list[Verdict]:
+    """The confirmed judgments. Where this system's output was rated, other systems' ratings stay out."""
+    found = [verdict for verdict in entry.verdicts if verdict.status is Status.CONFIRMED]
+    if len(found) > 1 and any(verdict.system == system for verdict in found):
+        return [verdict for verdict in found if verdict.system in (system, None) or verdict.settled]
+    return found
+
+
+def severity_of(mark: dict[str, Any]) -> str:
+    return str(mark.get("severity") or UNRATED).casefold()
+
+
+def number_distinct(values: Iterable[Any]) -> tuple[Indices, dict[Any, int]]:
+    """The number of each value, and of each distinct one, counting from 0 as they first occur."""
+    numbers: defaultdict[Any, int] = defaultdict()
+    numbers.default_factory = numbers.__len__
+    return np.fromiter(map(numbers.__getitem__, values), np.intp), numbers
+
+
+def _holding(verdicts: Sequence[Verdict], system: str) -> Sequence[Verdict]:
+    if len(verdicts) < 2:
+        return verdicts
+    return cast("list[Verdict]", prevailing(cast("Any", verdicts), system, verdicts[0].mt))

@@ -1,0 +1,64 @@
+"""How the judged segments were chosen, and what judging cost."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from workbench.analysis.intervals import Rate, rates
+from workbench.analysis.tally import Tally
+
+Method = Literal["all", "random segments", "random documents", "unknown"]
+
+# Judges who share out the work, or leave a segment for later, make a few gaps in the order.
+_GAPS_ALLOWED = 0.2
+
+
+class Sampling(NamedTuple):
+    method: Method
+    resampled: Literal["documents", "segments"]
+    units: int
+    """How many of those the judged segments make."""
+    more_to_halve: int
+    """The further segments that would halve the intervals, which shrink with the root of their number."""
+
+
+class Time(NamedTuple):
+    judgments: int
+    """Those that were timed."""
+    seconds: float
+    median_seconds: float
+    seconds_per_segment: Rate
+    keystrokes_per_segment: Rate | None
+
+
+def sampling(tally: Tally, order: Sequence[int], *, by_segment: bool) -> Sampling:
+    """`order` has the places of the sample as judges meet them. Work done in that order is a fair sample."""
+    entries, judged = tally.ledger.entries[tally.system], tally.judged
+    waiting = {entry.place for entry in entries if not any(it.status.is_verdict for it in entry.verdicts)}
+    met = np.array([place in judged for place in order if place in judged or place in waiting])
+    reached = np.flatnonzero(met)[-1] + 1 if met.any() else 0
+    documented = tally.ledger.documents.max() + 1 < len(tally.ledger.documents)
+    method: Method = "random segments" if by_segment or not documented else "random documents"
+    if not waiting:
+        method = "all"
+    elif met.sum() < len(judged) or len(judged) < (1 - _GAPS_ALLOWED) * reached:
+        method = "unknown"
+    units = len(set(tally.clusters(tally.rows).tolist()))
+    return Sampling(method, "documents" if units < len(judged) else "segments", units, 3 * len(judged))
+
+
+def judging_time(tally: Tally) -> Time | None:
+    """Over every judge's own time, overruled or not."""
+
+    def mean(values: np.ndarray) -> Rate | None:
+        rows = np.flatnonzero(~np.isnan(values))
+        return rates(values[rows, None], np.ones(len(rows)), tally.clusters(rows))[0] if len(rows) else None
+
+    seconds = np.array([verdict.seconds for verdict in tally.verdicts], float)
+    if (per_segment := mean(seconds)) is None:
+        return None
+    timed = np.sort(seconds[~np.isnan(seconds)])
+    median = float(timed[len(timed) // 2] + timed[(len(timed) - 1) // 2]) / 2
+    keystrokes = np.array([verdict.keystrokes for verdict in tally.verdicts], float)
+    return Time(len(timed), float(timed.sum()), median, per_segment, mean(keystrokes))

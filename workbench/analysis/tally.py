@@ -1,0 +1,184 @@
+"""One system's confirmed judgments and their errors as arrays, from which every count is a sum."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from copy import copy
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mtcore.base.bootstrap import Floats
+from workbench.analysis import mqm
+from workbench.analysis.counts import speaking
+from workbench.analysis.intervals import Rate, rates
+from workbench.analysis.ledger import Entry, Indices, Ledger, confirmed, number_distinct, severity_of
+from workbench.records import Status
+from workbench.study.verdicts import Mark, Verdict
+from workbench.taxonomy import Category
+
+BUCKETS = ("0", "1", "2", "3", ">3")
+FACETS = ("judge", "document", "domain", "length", "severity")
+UNTAGGED = Category("", "Untagged")
+_LENGTHS = ("0-9", "10-19", "20-29", "30-39", "40-")
+
+
+class Errors(NamedTuple):
+    """Parallel arrays, in the order of the judgments."""
+
+    row: Indices
+    position: Indices
+    """Among the errors of its judgment."""
+    category: Indices
+    severity: Indices
+    penalty: Floats
+    """NaN without a known severity."""
+
+    def where(self, chosen: np.ndarray) -> "Errors":
+        return Errors._make(column[chosen] for column in self)
+
+
+class Tally:
+    """A row is a confirmed judgment. The judges of a segment share a weight of 1; the overruled have 0."""
+
+    def __init__(self, ledger: Ledger, system: str, entries: Sequence[Entry] | None = None) -> None:
+        self.ledger, self.system = ledger, system
+        self.verdicts: list[Verdict] = []
+        places, weights = [], []
+        for entry in ledger.entries[system] if entries is None else entries:
+            if found := entry.verdicts and confirmed(entry, system):
+                voices = speaking(found) if len(found) > 1 else found
+                for verdict in found:
+                    self.verdicts.append(verdict)
+                    places.append(entry.place)
+                    weights.append((verdict.settled or len(voices) == len(found)) / len(voices))
+        self.place, self.weight = np.array(places, np.intp), np.array(weights, np.float64)
+        self.categories = [*ledger.taxonomy.categories, UNTAGGED]
+        marks, self.severities = self._marks()
+        if wanted := ledger.selection.severities:
+            marks = marks.where(np.array([it in wanted for it in self.severities], bool)[marks.severity])
+        excused = np.array(list(map(mqm.is_excused, self.categories)))[marks.category]
+        self.errors, self.excused = marks.where(~excused), marks.where(excused)
+
+    def _marks(self) -> tuple[Errors, list[str]]:
+        sizes = np.array([len(verdict.errors) for verdict in self.verdicts], np.intp)
+        row = np.repeat(np.arange(len(sizes)), sizes)
+        kind, kinds = number_distinct(
+            (mark.get("category", ""), mark.get("severity")) for it in self.verdicts for mark in it.errors
+        )
+        index = {category.id: at for at, category in enumerate(self.categories)}
+        category = [index[identifier] for identifier, _ in kinds]
+        labels = [severity_of({"severity": severity}) for _, severity in kinds]
+        severity, severities = number_distinct(labels)
+        penalty = [mqm.penalty(self.categories[at], it) for at, it in zip(category, labels, strict=True)]
+        position = np.arange(len(row)) - (np.cumsum(sizes) - sizes)[row]
+        categories, penalties = np.array(category, np.intp)[kind], np.array(penalty, np.float64)[kind]
+        return Errors(row, position, categories, severity[kind], penalties), list(severities)
+
+    def within(self, places: Collection[int]) -> Self:
+        """The same tally, counting only these segments."""
+        part = copy(self)
+        part.weight = self.weight * np.isin(self.place, list(places))
+        return part
+
+    @property
+    def rows(self) -> Indices:
+        """Those that count."""
+        return np.flatnonzero(self.weight)
+
+    @property
+    def judged(self) -> set[int]:
+        """The places of the segments."""
+        return set(self.place[self.rows].tolist())
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The errors of each row."""
+        return np.bincount(self.errors.row, minlength=len(self.place)).astype(np.float64)
+
+    @cached_property
+    def penalties(self) -> Floats:
+        """The MQM penalty of each row, NaN where an error has no severity."""
+        return np.bincount(self.errors.row, self.errors.penalty, len(self.place)).astype(np.float64)
+
+    @cached_property
+    def buckets(self) -> Indices:
+        return np.minimum(self.sizes, len(BUCKETS) - 1).astype(np.intp)
+
+    @cached_property
+    def corrections(self) -> tuple[Indices, dict[tuple[int, str, str | None], int]]:
+        """A number for each error, by its category, its words and what they became."""
+        rows, positions, categories = (column.tolist() for column in self.errors[:3])
+        verdicts = map(self.verdicts.__getitem__, rows)
+        return number_distinct(map(_correction, verdicts, positions, categories))
+
+    def table(self, codes: Indices, size: int) -> Floats:
+        """Shape (rows, size): how many errors of each row have each code."""
+        counts = np.bincount(self.errors.row * size + codes, minlength=len(self.place) * size)
+        return counts.reshape(len(self.place), size).astype(np.float64)
+
+    def totals(self, errors: Errors, codes: Indices, size: int = 0) -> list[float]:
+        return list(map(tidy, np.bincount(codes, self.weight[errors.row], size).tolist()))
+
+    def rates(self, amounts: Floats, base: Floats | None = None, *, shares: bool = False) -> list[Rate]:
+        """For each column of `amounts`, its rate for a segment, or for a unit of `base`."""
+        rows = self.rows
+        weight = self.weight[rows]
+        base = weight if base is None else weight * base[rows]
+        return rates(amounts[rows] * weight[:, None], base, self.clusters(rows), shares=shares)
+
+    def set_aside(self, statuses: Collection[Status]) -> list[Verdict]:
+        """For each output with no confirmed judgment, one of these statuses if it has any."""
+        judged = set(self.place.tolist())
+        rest = (it.verdicts for it in self.ledger.entries[self.system] if it.place not in judged)
+        return [found[0] for own in rest if own and (found := [it for it in own if it.status in statuses])]
+
+    @cached_property
+    def flagged(self) -> dict[str, list[Verdict]]:
+        """For each flag, one judgment of each output that has it."""
+        found: defaultdict[str, dict[int, Verdict]] = defaultdict(dict)
+        for entry in self.ledger.entries[self.system]:
+            for verdict in entry.verdicts:
+                if verdict.extra and isinstance(flags := verdict.extra.get("flags"), list):
+                    for flag in flags:
+                        found[str(flag)][entry.place] = verdict
+        return {flag: list(found[flag].values()) for flag in sorted(found)}
+
+    def clusters(self, rows: Indices) -> Indices:
+        return self.ledger.clusters(self.place[rows])
+
+    def parts(self, facet: str) -> dict[str, Indices]:
+        """The rows of each judge, document, domain or length. A judge keeps the rows that were overruled."""
+        rows = np.arange(len(self.place)) if facet == "judge" else self.rows
+        if facet == "judge":
+            codes, names = number_distinct(verdict.judge for verdict in self.verdicts)
+        elif facet == "length":
+            codes, names = np.minimum(self.ledger.words[self.place[rows]] // 10, 4), dict.fromkeys(_LENGTHS, 0)
+        else:
+            segments = map(self.ledger.segments.__getitem__, self.place[rows].tolist())
+            codes, names = number_distinct(getattr(segment, facet) or "(none)" for segment in segments)
+        groups = np.split(rows[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])
+        return dict(sorted((name, group) for name, group in zip(names, groups, strict=False) if len(group)))
+
+
+def tidy(count: float) -> float:
+    """Three thirds are 1, and neither 1.0 nor 0.9999999."""
+    count = round(float(count), 6)
+    return int(count) if count == int(count) else count
+
+
+def _correction(verdict: Verdict, position: int, category: int) -> tuple[int, str, str | None]:
+    mark = verdict.errors[position]
+    return category, *marked_words(verdict, mark)
+
+
+def marked_words(verdict: Verdict, mark: Mark) -> tuple[str, str | None]:
+    """An error's words, and their correction if the post-edit shows one."""
+    old, spans = _excerpt(verdict.mt, mark.get("mt", ())), mark.get("post_edit")
+    return old, _excerpt(verdict.post_edit, spans) if spans and verdict.post_edit is not None else None
+
+
+def _excerpt(text: str, spans: Sequence[Sequence[int]]) -> str:
+    if len(spans) == 1:
+        return text[spans[0][0] : spans[0][1]]
+    return " … ".join([text[start:end] for start, end in spans if start < end])

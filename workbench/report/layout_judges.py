@@ -1,0 +1,93 @@
+"""The sections on several judges: their agreement, and their preferences between systems."""
+
+from functools import partial
+
+from workbench.analysis.agreement import UNMARKED, AgreementReport
+from workbench.analysis.examples import Disputes, duels
+from workbench.analysis.preferences import PreferenceReport
+from workbench.report.document import Cell, Section, Table, count, figure, p_value, percent
+from workbench.report.figures import Evidence
+
+_LEVELS = {
+    "has_errors": "Whether an output has errors",
+    "spans": "Spans: errors that overlap the other judge's",
+    "categories": "Categories, where the spans overlap",
+}
+
+
+def agreement_section(agreement: AgreementReport, disputes: Disputes) -> Section:
+    levels = []
+    for key, label in _LEVELS.items():
+        cases, agreed, share, kappa = getattr(agreement.overall, key)
+        shown = [count(size, partial(disputes.cases, key, agreed=only)) for size, only in ((cases, False), (agreed, True))]
+        levels.append([Cell(label), *shown, percent(share), figure(kappa, 2)])
+    pairs = [
+        [
+            Cell(f"{first} and {second}"),
+            count(own.pairs, partial(disputes.meetings, (first, second))),
+            *(percent(getattr(own, key).share) for key in _LEVELS),
+        ]
+        for first, others in agreement.judges.items()
+        for second, own in others.items()
+    ]
+    confusion = agreement.confusion
+    names = sorted(confusion, key=lambda name: (name == UNMARKED, -sum(confusion[name].values())))
+    columns = [name if name == UNMARKED else str(at) for at, name in enumerate(names, 1)]
+    cells = [
+        [
+            Cell(f"{at + 1}. {one}"),
+            *(
+                count(confusion[one].get(other, 0), partial(disputes.confusion, one, other))
+                if column >= at
+                else Cell("")
+                for column, other in enumerate(names)
+            ),
+        ]
+        for at, one in enumerate(names)
+        if one != UNMARKED
+    ]
+    tables = [
+        Table("All pairs of judges", ["On", "Cases", "Agreed", "%", "Kappa"], levels, plot="bars", plotted=3),
+        Table("Each pair, in percent", ["Judges", "Outputs", "Has errors", "Spans", "Categories"], pairs * (len(pairs) > 1)),
+        Table("Confusion of categories", ["Category", *columns], cells, "Columns are numbered as the rows.", "heat"),
+    ]
+    note = f"From {agreement.overall.pairs:,} pairs of judgments of the same output, before any was settled."
+    return Section("Agreement", tables, [note])
+
+
+def preference_section(preferences: PreferenceReport, evidence: Evidence) -> Section:
+    def segments(size: int, first: str, second: str, *votes: int) -> Cell:
+        return count(size, partial(duels, evidence.ledger, evidence.votes, first, second, votes))
+
+    ranking = [
+        [
+            Cell(it.system),
+            count(it.cluster),
+            Cell(str(it.best_rank) if it.best_rank == it.worst_rank else f"{it.best_rank}-{it.worst_rank}"),
+            percent(it.score),
+        ]
+        for it in preferences.ranking
+    ]
+    pairs = [
+        [
+            Cell(first),
+            Cell(second),
+            *(segments(size, first, second, vote) for size, vote in ((wins, 1), (ties, 0), (losses, -1))),
+            percent(preferred, 0),
+            p_value(p),
+        ]
+        for first, second, wins, ties, losses, preferred, p in preferences.pairs
+    ]
+    header = ["System", "Against", "Better", "Tie", "Worse", "Preferred, %", "Sign test p"]
+    tables = [
+        Table(
+            "Ranking",
+            ["System", "Cluster", "Rank", "Chance to win, %"],
+            ranking,
+            "By the Bradley-Terry model. Every system of a cluster is clearly ahead of all below it.",
+            "dots",
+        ),
+        Table("Human preference", header, pairs, "The share preferred and the test leave out ties.", "bars", 5),
+    ]
+    note = f"From {preferences.judgments:,} pairwise judgments. The judges of one segment have one vote."
+    return Section("Preferences", tables, [note])
