@@ -1,1 +1,14 @@
-"""Judge translations, tag their errors and count them."""
+"""Judge translations, tag their errors and count them. In a notebook, start with `workbench.open`."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from workbench.report.notebook import OpenStudy
+
+
+def open(path: str | PathLike[str]) -> "OpenStudy":
+    """The study at `path`, for reading."""
+    from workbench.report.notebook import OpenStudy
+
+    return OpenStudy(path)

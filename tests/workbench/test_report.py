@@ -1,10 +1,10 @@
-import csv
-import io
+import json
 
 import pytest
 from sacrebleu.metrics import BLEU, CHRF, TER
 
-from workbench.analysis import metrics
+from mtcore.text.lines import read_lines
+from workbench.analysis import ngrams, ter
 from workbench.records import Judgment
 from workbench.report.value import build_report
 
@@ -37,6 +37,14 @@ def test_koehns_study(import_, report, record):
     assert figures["categories"] == counts
     assert list(figures["groups"].values()) == [76, 42, 35, 31]
     assert figures["longest_without_error"]["segment"] == 16
+    assert figures["operations"]["wrong"]["preposition"] == 22
+    assert figures["errors_per_100_words"] == 285
+    assert figures["sampling"] == {
+        "method": "all",
+        "resampled": "segments",
+        "units": 100,
+        "more_to_halve": 300,
+    }
 
 
 def test_judges_are_averaged_until_one_settles(import_, report, record):
@@ -75,7 +83,8 @@ def test_scores_and_signatures_are_sacrebleus_and_are_computed_once(study, monke
         study.judgments.save(Judgment(number, outputs[number - 1], "a", post_edit=post_edit))
     study.judgments.save(Judgment(3, outputs[2], "a"))
     build_report(study)
-    monkeypatch.delattr(metrics, "_compute")
+    for module, name in [(ngrams, "_shared_ngrams"), (ter, "count_edits")]:
+        monkeypatch.delattr(module, name)
     figures = build_report(study).systems["base"]
     for name, metric, texts in [
         ("bleu", BLEU(), (outputs, references)),
@@ -93,25 +102,31 @@ def test_chinese_is_split(make_study):
     assert figures.hter == 20 and "tok:zh" in figures.signatures["bleu"]
 
 
-def test_text_stays_text(workbench, import_, record):
-    hostile = record | {"system": "=1+1", "source": "[bold]x[/] \x1b[2J", "errors": []}
-    import_("s.db", hostile, hostile | {"segment": 2, "errors": [{"category": "@SUM(A1)"}]})
-    assert "[bold]x[/] ␛[2J" in workbench("report", "s.db").out
-    rows = list(csv.reader(io.StringIO(workbench("report", "s.db", "--format", "csv").out)))
-    assert ["'=1+1", "categories", "'@SUM(A1)", "1"] in rows
-
-
 def test_many_systems_continue_in_further_tables(workbench, import_, record):
     names = [f"a-rather-long-system-name-{number}" for number in range(9)]
     import_("s.db", *(record | {"system": name} for name in names))
     lines = workbench("report", "s.db").out.splitlines()
-    assert [
-        name for line in lines if line.startswith("Error categories") for name in line.split()[2:]
-    ] == names
+    assert max(map(len, lines)) <= 120
+    headers = [line for line in lines if line.startswith("Category") and "rather" in line]
+    assert [name for line in headers for name in line.split()[1:]] == names
 
 
 def test_the_syntax_system_of_wmt15_has_its_published_bleu(workbench, report, data):
     texts, output = data / "de-en" / "newstest2015", data / "systems" / "wmt15.de-en" / "uedin-syntax.en"
     workbench("new", "s.db", "--lang", "de-en", "--source", f"{texts}.de", "--reference", f"{texts}.en")
     workbench("add", "s.db", output)
-    assert round(report("s.db")["uedin-syntax"]["bleu"], 1) == 28.7
+    figures = json.loads(workbench("report", "s.db", "--no-estimate", "--format", "json").out)["systems"]
+    assert round(figures["uedin-syntax"]["bleu"], 1) == 28.7
+
+
+@pytest.mark.parametrize("pair", ["ro-en", "en-de", "en-zh"])
+def test_mlqe_pes_hter_comes_back_line_by_line(make_study, workbench, data, pair):
+    files = (data / "post-edits" / f"mlqe-pe.{pair}.{kind}" for kind in ("src", "mt", "pe", "hter"))
+    sources, outputs, post_edits, published = map(read_lines, files)
+    study = make_study(sources, [], lang=pair, mt=outputs)
+    with study.transaction():
+        for number, (mt, post_edit) in enumerate(zip(outputs, post_edits, strict=True), 1):
+            study.judgments.append(Judgment(number, mt, "a", post_edit=post_edit))
+    result = workbench("report", study.path, "--hter", "mlqe-pe", "--segments", "--format", "json")
+    found = [row["hter"] / 100 for row in json.loads(result.out)["systems"]["mt"]["by_segment"]]
+    assert found == pytest.approx(list(map(float, published)), abs=1e-5)

@@ -122,7 +122,9 @@ class Pairing:
         used, label = np.unique(np.concatenate([one[both], other[both]]), return_inverse=True)
         labels = np.bincount(np.tile(row[both], 2) * len(used) + label, minlength=size * len(used))
         columns = [np.sign(marked).sum(axis=0), sum(marked), np.bincount(row, both, size)]
-        return np.column_stack([*columns, np.bincount(row, one == other, size), labels.reshape(size, len(used))])
+        return np.column_stack(
+            [*columns, np.bincount(row, one == other, size), labels.reshape(size, len(used))]
+        )
 
 
 def match(ours: Mapping[int, Mark], theirs: Mapping[int, Mark]) -> list[tuple[int, int]]:

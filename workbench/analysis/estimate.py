@@ -34,7 +34,9 @@ def estimate(study: Study, ledger: Ledger, systems: Sequence[str], progress: Pro
 
     def as_if_judged(entry: Entry) -> Entry:
         triple, number = triples[entry.place, entry.mt], ledger.segments[entry.place].number
-        return entry._replace(verdicts=[Verdict(number, entry.mt, "", Status.CONFIRMED, triple[2], marks[triple])])
+        return entry._replace(
+            verdicts=[Verdict(number, entry.mt, "", Status.CONFIRMED, triple[2], marks[triple])]
+        )
 
     return {name: Tally(ledger, name, list(map(as_if_judged, it))) for name, it in samples.items() if it}
 

@@ -148,7 +148,9 @@ def example(ledger: Ledger, system: str, *verdicts: Verdict) -> Example:
             category = ledger.taxonomy.by_id.get(mark.get("category", ""), UNTAGGED).name
             judge = verdict.judge if len(verdicts) > 1 else None
             errors.append(" · ".join(filter(None, (judge, category, mark.get("severity"), mark.get("note")))))
-        passages.append(Passage(verdict.judge if len(verdicts) > 1 else "Output", verdict.mt, target, sides["mt"]))
+        passages.append(
+            Passage(verdict.judge if len(verdicts) > 1 else "Output", verdict.mt, target, sides["mt"])
+        )
         if verdict.post_edit not in (None, verdict.mt):
             label = "Post-edit" if verdict.judge else "Reference"
             passages.append(Passage(label, verdict.post_edit or "", target, sides["post_edit"], True))
@@ -170,10 +172,11 @@ class Disputes:
         rows = np.flatnonzero(codes == pairs[judges])
         return Hits(len(rows), lambda at: Hit(self._example(int(rows[at]))))
 
-    def confusion(self, one: str, other: str) -> Hits:
-        """The errors that one judge gave one of these categories, and another judge the other."""
-        low, high = sorted(map(self._pairing.names.index, (one, other)))
-        return self._hits(self._pairing.links[self._pairing.cells == low * len(self._pairing.names) + high])
+    def confusion(self, ours: Collection[str], theirs: Collection[str]) -> Hits:
+        """The errors to which one judge gave one of the first categories, and the other one of the second."""
+        one, other = (np.array([it in side for it in self._pairing.names]) for side in (ours, theirs))
+        wanted = np.outer(one, other) | np.outer(other, one)
+        return self._hits(self._pairing.links[wanted.ravel()[self._pairing.cells]])
 
     def cases(self, level: str, *, agreed: bool) -> Hits:
         """What was compared at a level of `Agreement`, or only what the judges agreed on."""

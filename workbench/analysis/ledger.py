@@ -88,7 +88,10 @@ class Ledger:
 
     def _as_known(self, selection: Selection, verdicts: Sequence[Verdict], study: Study) -> Selection:
         known: dict[str, tuple[str, Callable[[], Iterable[str | None]]]] = {
-            "judges": ("judge", lambda: [it.judge for it in (*verdicts, *study.preferences.current())]),
+            "judges": (
+                "judge",
+                lambda: {it.judge for it in verdicts} | {it.judge for it in study.preferences.current()},
+            ),
             "documents": ("document", lambda: (segment.document for segment in self.segments)),
             "domains": ("domain", lambda: (segment.domain for segment in self.segments)),
             "severities": ("severity", lambda: (severity_of(it) for v in verdicts for it in v.errors)),

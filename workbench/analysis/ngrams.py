@@ -65,7 +65,7 @@ def chrf_statistics(pairs: Sequence[Pair]) -> Floats:
         for reference, found in enumerate(counts[1:]):
             statistics[:, reference, order, 2] = np.bincount(pair, np.minimum(counts[0], found), len(pairs))
     each = statistics.reshape(*statistics.shape[:2], -1)
-    return each[np.arange(len(pairs)), chrf(each).argmax(axis=1)]
+    return np.asarray(each[np.arange(len(pairs)), chrf(each).argmax(axis=1)])
 
 
 def chrf(sums: Floats) -> Floats:

@@ -76,7 +76,9 @@ class Votes:
         self.vote = np.sign(np.array(list(balance.values()), np.intp))
 
     def report(self) -> PreferenceReport | None:
-        return PreferenceReport(self.judgments, list(self._duels()), self._ranking()) if self.judgments else None
+        return (
+            PreferenceReport(self.judgments, list(self._duels()), self._ranking()) if self.judgments else None
+        )
 
     def between(self, first: str, second: str) -> tuple[Indices, Indices]:
         """The places at which they met, and the vote for `first` at each."""
@@ -91,7 +93,9 @@ class Votes:
             losses, ties, wins = np.bincount(votes + 1, minlength=3).tolist()
             won, decided = (votes > 0)[:, None].astype(float), (votes != 0).astype(float)
             [share] = rates(won, decided, self._ledger.clusters(places), shares=True)
-            yield Duel(first, second, wins, ties, losses, share if wins + losses else None, sign_test(wins, losses))
+            yield Duel(
+                first, second, wins, ties, losses, share if wins + losses else None, sign_test(wins, losses)
+            )
 
     def _ranking(self) -> list[Standing]:
         systems, sides = np.unique(np.concatenate([self.first, self.second]), return_inverse=True)

@@ -73,7 +73,7 @@ def profile(tally: Tally) -> Profile:
 
     return Profile(
         judged=judged,
-        errors=tidy(tally.weight @ tally.sizes),
+        errors=tidy(float(tally.weight @ tally.sizes)),
         distribution=dict(zip(BUCKETS, map(tidy, tally.weight @ buckets), strict=True)),
         distribution_shares=rated(BUCKETS, buckets, shares=True),
         categories={categories[at].name: totals[at] for at in found},
@@ -105,7 +105,7 @@ def breakdown(tally: Tally, facet: str) -> dict[str, Part]:
     found, size, gravest_first = {}, len(tally.weight), [*mqm.SEVERITIES, *sorted(tally.severities)]
     for name in sorted(tally.severities, key=gravest_first.index):
         errors = tally.errors.where(tally.errors.severity == tally.severities.index(name))
-        sizes, penalties = (np.bincount(errors.row, it, size) * 1.0 for it in (None, errors.penalty))
+        sizes, penalties = (np.bincount(errors.row, it, size).astype(float) for it in (None, errors.penalty))
         found[name] = _part(tally, tally.rows, tally.weight, sizes, penalties)
     return {name: part for name, part in found.items() if part.errors}
 

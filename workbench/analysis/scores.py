@@ -39,7 +39,9 @@ class Series(NamedTuple):
         return resampled(statistics, self.score, clusters)
 
 
-def against_references(ledger: Ledger, system: str, metrics: Metrics, names: Sequence[str]) -> dict[str, Series]:
+def against_references(
+    ledger: Ledger, system: str, metrics: Metrics, names: Sequence[str]
+) -> dict[str, Series]:
     """Over every selected output that has a reference, judged or not."""
     places: list[int] = []
     pairs: list[Pair] = []
@@ -53,7 +55,9 @@ def against_references(ledger: Ledger, system: str, metrics: Metrics, names: Seq
     found = {}
     for name in names if pairs else ():
         statistics, signature = metrics.statistics(name, pairs), metrics.signature(name, pairs)
-        found[name] = Series(np.array(places), statistics, metrics[name].score, signature, 100 * (name == "ter"))
+        found[name] = Series(
+            np.array(places), statistics, metrics[name].score, signature, 100 * (name == "ter")
+        )
     return _selected(found, ledger, system)
 
 
@@ -72,7 +76,10 @@ def from_judgments(tally: Tally, metrics: Metrics) -> dict[str, Series]:
     if len(rows):
         one, words = np.ones(len(rows)), tally.ledger.words[tally.place[rows]]
         found["errors_per_sentence"] = _averaged(tally, rows, np.column_stack([tally.sizes[rows], one]))
-        found["errors_per_100_words"] = _averaged(tally, rows, np.column_stack([tally.sizes[rows], words / 100]))
+        per_word = _averaged(tally, rows, np.column_stack([tally.sizes[rows], words]))
+        found["errors_per_100_words"] = per_word._replace(
+            score=lambda sums: ratio(sums * [100, 1]), scale=100
+        )
         if not np.isnan(tally.penalties[rows]).any():
             found["mqm"] = _averaged(tally, rows, np.column_stack([tally.penalties[rows], one]))
     edited = [row for row in rows.tolist() if tally.verdicts[row].post_edit is not None]

@@ -153,7 +153,10 @@ class Tally:
         if facet == "judge":
             codes, names = number_distinct(verdict.judge for verdict in self.verdicts)
         elif facet == "length":
-            codes, names = np.minimum(self.ledger.words[self.place[rows]] // 10, 4), dict.fromkeys(_LENGTHS, 0)
+            codes, names = (
+                np.minimum(self.ledger.words[self.place[rows]] // 10, 4),
+                dict.fromkeys(_LENGTHS, 0),
+            )
         else:
             segments = map(self.ledger.segments.__getitem__, self.place[rows].tolist())
             codes, names = number_distinct(getattr(segment, facet) or "(none)" for segment in segments)

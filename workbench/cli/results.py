@@ -56,7 +56,9 @@ def report(
     hter: Annotated[
         str, typer.Option(metavar="default|mlqe-pe", help="mlqe-pe ignores case and caps a segment at 100.")
     ] = "default",
-    estimate: Annotated[bool, typer.Option(help="Estimate an unjudged system's errors from references.")] = True,
+    estimate: Annotated[
+        bool, typer.Option(help="Estimate an unjudged system's errors from references.")
+    ] = True,
 ) -> None:
     """Count the errors by category, with metrics, agreement and preferences."""
     chosen = document_format(format_name, output)
@@ -66,7 +68,9 @@ def report(
     from workbench.report.value import Options, build_report, without_collecting
     from workbench.study import Study
 
-    selection = Selection(*(it or () for it in (systems, judges, documents, domains, lengths, severities, scores)))
+    selection = Selection(
+        *(it or () for it in (systems, judges, documents, domains, lengths, severities, scores))
+    )
     options = Options(by or (), ter=ter, hter=hter, estimate=estimate, segments=segments)
     with without_collecting():
         with Study.open(study) as opened:

@@ -21,4 +21,10 @@ def _rows(document: Document) -> Iterator[tuple[spreadsheet.Cell, ...]]:
                 label = " / ".join(cell.text for cell in row[:labels])
                 for column, cell in zip(table.header[labels:], row[labels:], strict=True):
                     if cell.text and cell != NOTHING:
-                        yield section.title, table.title, label, column, *(cell.number or (cell.text, None, None))
+                        yield (
+                            section.title,
+                            table.title,
+                            label,
+                            column,
+                            *(cell.number or (cell.text, None, None)),
+                        )

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from workbench.analysis.examples import Hit
+from workbench.analysis.examples import Example, Hit
 from workbench.report import charts
 from workbench.report.document import Cell, Document, Gallery, Table
 
@@ -38,7 +38,8 @@ class _Library:
         return len(self._lists) - 1
 
     def as_json(self) -> Markup:
-        limit, examples, lists = self._limit(), [], []
+        limit, lists = self._limit(), []
+        examples: list[Example] = []
         numbers: dict[int, int] = {}
         for at, hits in enumerate(self._lists):
             kept = []

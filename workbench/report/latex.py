@@ -75,7 +75,8 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
   \makeatletter
   \newcommand\scriptfonts[3]{\@for\candidate:=#3\do{\ifcsname font#1\endcsname\else
     \expandafter\IfFontExistsTF\expandafter{\candidate}{%
-      \edef\next{\noexpand\newfontfamily\expandafter\noexpand\csname font#1\endcsname{\candidate}[#2]}\next}{}\fi}}
+      \edef\next{\noexpand\newfontfamily\expandafter\noexpand\csname font#1\endcsname{\candidate}[#2]}%
+      \next}{}\fi}}
   \makeatother
   \ifXeTeX \TeXXeTstate=1 \newcommand\rtl[1]{\beginR#1\endR}\else\newcommand\rtl[1]{{\textdir TRT#1}}\fi
 \fi
@@ -160,5 +161,5 @@ def _escape(text: str) -> str:
             letters = rf"\rtl{{{letters}}}"
         return rf"\script{{{script}}}{{{letters}}}"
 
-    text = _LIGATURE.sub(r"\1{}", printable(unicodedata.normalize("NFC", text)).translate(_ESCAPES))
+    text = _LIGATURE.sub(r"\1\\/", printable(unicodedata.normalize("NFC", text)).translate(_ESCAPES))
     return text if text.isascii() else _RUNS.sub(wrapped, text)

@@ -48,7 +48,10 @@ def _overview(report: Report) -> Section:
                 Cell(name),
                 count(system.segments),
                 count(system.judged, finder.judged),
-                *(count(size, partial(finder.set_aside, kinds)) if size else NOTHING for size, kinds in aside),
+                *(
+                    count(size, partial(finder.set_aside, kinds)) if size else NOTHING
+                    for size, kinds in aside
+                ),
                 count(system.errors, finder.errors) if system.judged else NOTHING,
                 *(shown(key, system.rates.get(key)) for key in rated),
             ]
@@ -101,7 +104,9 @@ def _comparison(report: Report, comparison: Comparison) -> Section:
                 cells = [shown(name, Rate(change.value, *change.interval or ()), sign="+"), p_value(change.p)]
             rows.append([Cell(system), shown(name, value), *cells])
         title = f"{heading(name)}, on the same {contest.segments:,} segments"
-        tables.append(Table(title, ["System", heading(name), "Difference", "p"], rows, plot="dots", plotted=1))
+        tables.append(
+            Table(title, ["System", heading(name), "Difference", "p"], rows, plot="dots", plotted=1)
+        )
     if profiles := comparison.profiles:
         title = f"Errors by category, on the same {next(iter(profiles.values())).judged:,} segments"
         tables.append(_side_by_side(title, profiles, report.evidence.compared, rates=False))
@@ -127,8 +132,8 @@ def _side_by_side(
 def _estimate(report: Report) -> Section:
     size = max((profile.judged for profile in report.estimates.values()), default=0)
     note = (
-        f"No judge has seen this. It tags each difference from the reference in {size:,} random segments, and "
-        "many differences are no errors. Read it for the order of the categories, not for their size."
+        f"No judge has seen this. It tags each difference from the reference in {size:,} random segments, "
+        "and many differences are no errors. Read it for the order of the categories, not for their size."
     )
     title = "Estimated differences from the reference, for 100 sentences"
     table = _side_by_side(title, report.estimates, report.evidence.estimated, rates=True)

@@ -1,5 +1,6 @@
 """The sections on several judges: their agreement, and their preferences between systems."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from workbench.analysis.agreement import UNMARKED, AgreementReport
@@ -13,13 +14,17 @@ _LEVELS = {
     "spans": "Spans: errors that overlap the other judge's",
     "categories": "Categories, where the spans overlap",
 }
+_MOST_CATEGORIES = 12
 
 
 def agreement_section(agreement: AgreementReport, disputes: Disputes) -> Section:
     levels = []
     for key, label in _LEVELS.items():
         cases, agreed, share, kappa = getattr(agreement.overall, key)
-        shown = [count(size, partial(disputes.cases, key, agreed=only)) for size, only in ((cases, False), (agreed, True))]
+        shown = [
+            count(size, partial(disputes.cases, key, agreed=only))
+            for size, only in ((cases, False), (agreed, True))
+        ]
         levels.append([Cell(label), *shown, percent(share), figure(kappa, 2)])
     pairs = [
         [
@@ -30,29 +35,38 @@ def agreement_section(agreement: AgreementReport, disputes: Disputes) -> Section
         for first, others in agreement.judges.items()
         for second, own in others.items()
     ]
-    confusion = agreement.confusion
-    names = sorted(confusion, key=lambda name: (name == UNMARKED, -sum(confusion[name].values())))
-    columns = [name if name == UNMARKED else str(at) for at, name in enumerate(names, 1)]
-    cells = [
-        [
-            Cell(f"{at + 1}. {one}"),
-            *(
-                count(confusion[one].get(other, 0), partial(disputes.confusion, one, other))
-                if column >= at
-                else Cell("")
-                for column, other in enumerate(names)
-            ),
-        ]
-        for at, one in enumerate(names)
-        if one != UNMARKED
-    ]
     tables = [
         Table("All pairs of judges", ["On", "Cases", "Agreed", "%", "Kappa"], levels, plot="bars", plotted=3),
-        Table("Each pair, in percent", ["Judges", "Outputs", "Has errors", "Spans", "Categories"], pairs * (len(pairs) > 1)),
-        Table("Confusion of categories", ["Category", *columns], cells, "Columns are numbered as the rows.", "heat"),
+        Table(
+            "Each pair, in percent",
+            ["Judges", "Outputs", "Has errors", "Spans", "Categories"],
+            pairs * (len(pairs) > 1),
+        ),
+        _confusion(agreement.confusion, disputes),
     ]
     note = f"From {agreement.overall.pairs:,} pairs of judgments of the same output, before any was settled."
     return Section("Agreement", tables, [note])
+
+
+def _confusion(counts: Mapping[str, Mapping[str, int]], disputes: Disputes) -> Table:
+    """One triangle, since the judges of a pair have no order."""
+    names = sorted(counts.keys() - {UNMARKED}, key=lambda name: (-sum(counts[name].values()), name))
+    groups = {f"{at}. {name}": [name] for at, name in enumerate(names[:_MOST_CATEGORIES], 1)}
+    if rest := names[_MOST_CATEGORIES:]:
+        groups[f"{len(groups) + 1}. All other categories"] = rest
+
+    def cell(ours: list[str], theirs: list[str]) -> Cell:
+        pairs = {(min(one, other), max(one, other)) for one in ours for other in theirs}
+        size = sum(counts.get(one, {}).get(other, 0) for one, other in pairs)
+        return count(size, partial(disputes.confusion, ours, theirs))
+
+    columns = [*groups.values(), [UNMARKED]]
+    rows = [
+        [Cell(label), *[Cell("")] * at, *(cell(ours, theirs) for theirs in columns[at:])]
+        for at, (label, ours) in enumerate(groups.items())
+    ]
+    header = ["Category", *map(str, range(1, len(groups) + 1)), "One judge only"]
+    return Table("Confusion of categories", header, rows, "Columns are numbered as the rows.", "heat")
 
 
 def preference_section(preferences: PreferenceReport, evidence: Evidence) -> Section:
@@ -87,7 +101,9 @@ def preference_section(preferences: PreferenceReport, evidence: Evidence) -> Sec
             "By the Bradley-Terry model. Every system of a cluster is clearly ahead of all below it.",
             "dots",
         ),
-        Table("Human preference", header, pairs, "The share preferred and the test leave out ties.", "bars", 5),
+        Table(
+            "Human preference", header, pairs, "The share preferred and the test leave out ties.", "bars", 5
+        ),
     ]
     note = f"From {preferences.judgments:,} pairwise judgments. The judges of one segment have one vote."
     return Section("Preferences", tables, [note])

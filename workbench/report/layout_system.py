@@ -19,9 +19,15 @@ _FIGURES = {
     "chrf": ("chrF", 1),
     "ter": ("TER", 1),
 }
-_SENTENCES_WITH = {"0": "0 errors", "1": "1 error", "2": "2 errors", "3": "3 errors", ">3": "more than 3 errors"}
+_SENTENCES_WITH = {
+    "0": "0 errors",
+    "1": "1 error",
+    "2": "2 errors",
+    "3": "3 errors",
+    ">3": "more than 3 errors",
+}
 _CHOSEN = {
-    "all": "every one that was not skipped",
+    "all": "which leaves none to do",
     "random segments": "drawn at random",
     "random documents": "from documents in random order",
     "unknown": "not in the study's random order, so they may be no fair sample",
@@ -44,7 +50,8 @@ def sample_note(system: SystemReport) -> str:
     units = f"the {sampling.units:,} documents" if sampling.resampled == "documents" else "segments"
     return (
         f"Judged: {system.judged:,} of {system.segments:,} segments, {_CHOSEN[sampling.method]}. "
-        f"Intervals take {units} as independent; about {sampling.more_to_halve:,} more segments would halve them"
+        f"Intervals take {units} as independent; "
+        f"about {sampling.more_to_halve:,} more segments would halve them"
         + (f", and {left:,} are left." if 0 < left < sampling.more_to_halve else ".")
     )
 
@@ -52,8 +59,13 @@ def sample_note(system: SystemReport) -> str:
 def system_section(report: Report, name: str, *, folded: bool) -> Section:
     system, finder = report.systems[name], report.evidence.judged[name]
     tables = [*_judged(system, finder, report.evidence.ledger.taxonomy)] if system.judged else []
-    apart = [[Cell(it), count(size, partial(finder.errors, [it], excused=True))] for it, size in system.excused.items()]
-    apart += [[Cell(f"Flag: {it}"), count(size, partial(finder.flagged, it))] for it, size in system.flagged.items()]
+    apart = [
+        [Cell(it), count(size, partial(finder.errors, [it], excused=True))]
+        for it, size in system.excused.items()
+    ]
+    apart += [
+        [Cell(f"Flag: {it}"), count(size, partial(finder.flagged, it))] for it, size in system.flagged.items()
+    ]
     tables.append(Table("Marked, but no errors of the system", ["Mark", "Count"], apart))
     if listed := system.by_segment:
         keys = list(listed[0])[1:]
@@ -67,7 +79,11 @@ def _judged(system: SystemReport, finder: Finder, taxonomy: Taxonomy) -> Iterato
     headline = [[Cell(heading(key)), shown(key, rate)] for key, rate in system.rates.items()]
     yield Table("Results", ["Figure", "Value"], headline, plot="cards")
     rows = [
-        [Cell(_SENTENCES_WITH[it]), count(size, partial(finder.judged, bucket=it)), percent(system.distribution_shares[it])]
+        [
+            Cell(_SENTENCES_WITH[it]),
+            count(size, partial(finder.judged, bucket=it)),
+            percent(system.distribution_shares[it]),
+        ]
         for it, size in system.distribution.items()
     ]
     yield Table("Distribution", ["Sentences with", "Count", "%"], rows, plot="bars")
@@ -82,7 +98,14 @@ def _judged(system: SystemReport, finder: Finder, taxonomy: Taxonomy) -> Iterato
     for group, size in system.groups.items():
         names = [taxonomy.by_id[member].name for member in taxonomy.groups[group]]
         if size:
-            rows.append([Cell(group), Cell("All"), count(size, partial(finder.errors, names)), percent(system.group_rates[group])])
+            rows.append(
+                [
+                    Cell(group),
+                    Cell("All"),
+                    count(size, partial(finder.errors, names)),
+                    percent(system.group_rates[group]),
+                ]
+            )
             rows += [[Cell(group), *category(name)] for name in system.categories if name in names]
     yield Table("Problem groups", ["Group", *header], rows, plot="bars")
     yield _operations(system, finder, taxonomy)
@@ -106,7 +129,8 @@ def _operations(system: SystemReport, finder: Finder, taxonomy: Taxonomy) -> Tab
     cells: dict[tuple[str | None, str], list[str]] = {}
     for category in taxonomy.categories:
         cells.setdefault((category.operation, category.word_class or "any"), []).append(category.name)
-    grid = system.operations
+    classed = {category.operation for category in taxonomy.categories if category.word_class}
+    grid = {operation: counts for operation, counts in system.operations.items() if operation in classed}
     rows = [
         [
             Cell(word_class),
@@ -149,7 +173,9 @@ def _breakdowns(system: SystemReport, finder: Finder) -> Iterator[Table]:
         rows = [
             [
                 Cell(name),
-                count(part.judged, partial(finder.judged, part=(facet, name))) if facet != "severity" else NOTHING,
+                count(part.judged, partial(finder.judged, part=(facet, name)))
+                if facet != "severity"
+                else NOTHING,
                 count(part.errors, partial(finder.errors, part=(facet, name))),
                 *(shown(key, getattr(part, key)) for key in keys),
             ]

@@ -28,5 +28,7 @@ def format_for(asked: str | None, suffix: str = "") -> str:
     if (name := _EXTENSIONS.get(name, name)) not in FORMATS:
         if asked:
             raise UserError(f"there is no format '{asked}'; choose from {', '.join(FORMATS)}")
-        raise UserError(f"no format has the extension {suffix}; give --format with one of {', '.join(FORMATS)}")
+        raise UserError(
+            f"no format has the extension {suffix}; give --format with one of {', '.join(FORMATS)}"
+        )
     return name

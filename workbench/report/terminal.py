@@ -53,8 +53,12 @@ class Screen:
             yield from [""] * bool(number)
             for at, cells in enumerate(zip(*columns, strict=True)):
                 for parts in zip_longest(*cells):
-                    line = (" " * _GAP).join(it or " " * width for it, width in zip(parts, widths, strict=True))
-                    yield (f"{line}  {self._paint(bars.pop(0), _ACCENT)}" if at and bars and parts[-1] else line).rstrip()
+                    line = (" " * _GAP).join(
+                        it or " " * width for it, width in zip(parts, widths, strict=True)
+                    )
+                    yield (
+                        f"{line}  {self._paint(bars.pop(0), _ACCENT)}" if at and bars and parts[-1] else line
+                    ).rstrip()
                 if at == 0:
                     yield self._paint("─" * (sum(widths) + _GAP * (len(widths) - 1)), _DIM)
 

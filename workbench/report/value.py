@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,8 @@ def build_report(
     tallies = {system: Tally(ledger, system) for system in ledger.systems}
     names = ["bleu", "chrf"] + ["ter"] * options.ter
     own = {
-        system: scores.from_judgments(tally, metrics) | scores.against_references(ledger, system, metrics, names)
+        system: scores.from_judgments(tally, metrics)
+        | scores.against_references(ledger, system, metrics, names)
         for system, tally in tallies.items()
     }
     imported = {system: scores.imported(ledger, system) for system in tallies}
@@ -120,10 +122,11 @@ def _describe(
     figures = {name: series.rate(ledger) for name, series in own.items()}
     facets = [it.lower() for it in options.by if it.lower() != "system"] if options.by else _USUAL_FACETS
     breakdowns = {facet: breakdown(tally, facet) for facet in facets if counts.judged}
+    values: dict[str, Any] = {name: figures[name].value if name in figures else None for name in FIGURES}
     corrections = frequent_corrections(tally)
     return SystemReport(
         **vars(counts),
-        **{name: figures[name].value if name in figures else None for name in FIGURES},
+        **values,
         segments=len(ledger.entries[tally.system]),
         skipped=len(tally.set_aside([Status.SKIPPED])),
         unconfirmed=len(tally.set_aside(UNCONFIRMED)),
@@ -142,7 +145,9 @@ def _describe(
 
 
 def _labelled(imported: Mapping[str, Series]) -> dict[str, Series]:
-    return {f"{name} (imported)" if name in (*FIGURES, "segment") else name: it for name, it in imported.items()}
+    return {
+        f"{name} (imported)" if name in (*FIGURES, "segment") else name: it for name, it in imported.items()
+    }
 
 
 def _longest_without_error(tally: Tally) -> Sentence | None:

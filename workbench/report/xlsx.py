@@ -47,11 +47,18 @@ def _write(table: Table, sheet: Any, top: int, style: Any) -> None:
                 pattern = f"#,##0.{'0' * cell.digits}".rstrip(".")
                 for offset, value in enumerate(it for it in cell.number if it is not None):
                     colour = "#777777" if offset else "#000000"
-                    sheet.write_number(row, column + offset, value, style(num_format=pattern, font_color=colour))
+                    sheet.write_number(
+                        row, column + offset, value, style(num_format=pattern, font_color=colour)
+                    )
             elif cell.text and cell != NOTHING:
                 _text(sheet, row, column, cell.text, style(align=side))
         if table.plot == "bars" and at == table.plotted % len(table.header):
-            bars = {"type": "data_bar", "bar_solid": True, "bar_color": _ACCENT, "min_type": "num", "min_value": 0}
+            bars = {
+                "type": "data_bar",
+                "bar_color": _ACCENT,
+                "min_type": "num",
+                "min_value": 0,
+            }
             sheet.conditional_format(first, column, last, column, bars)
         column += len(headings)
     if table.note:

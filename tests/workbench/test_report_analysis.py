@@ -1,0 +1,172 @@
+"""Filters, intervals, examples, estimates and the Python interface."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import workbench as api
+from mtcore.base.errors import UserError
+from workbench.analysis.intervals import rates
+from workbench.edits import suggest
+from workbench.records import Error, Judgment, Output, Segment, Status
+from workbench.report.layout import lay_out
+from workbench.study.verdicts import judging_order
+
+NOUN, VERB = "Wrong content word - noun", "Wrong content word - verb"
+
+
+def wrong(category=NOUN, severity="minor", span=(0, 1)):
+    return Error(category, (span,), ((0, 1),), severity=severity)
+
+
+@pytest.fixture
+def judged(make_study):
+    """Segment n has n source words and, for system x, n % 3 errors. Only the first four are judged for y."""
+    sources = [" ".join("w" * number) for number in range(1, 13)]
+    study = make_study(sources, [], x=["a b"] * 12, y=["c d"] * 12)
+    study.put_segments(
+        Segment(number, source, (), f"d{number % 2}", "news" if number <= 6 else "talk")
+        for number, source in enumerate(sources, 1)
+    )
+    for number in range(1, 13):
+        errors = (wrong(), wrong(VERB, "Major", (2, 3)))[: number % 3]
+        study.judgments.save(Judgment(number, "a b", "ann", post_edit="z b", errors=errors, seconds=number))
+        if number <= 4:
+            study.judgments.save(
+                Judgment(number, "c d", "bo", errors=(wrong(),) * 3, extra={"flags": ["odd"]})
+            )
+    study.put_scores("x", "comet", {number: number / 10 for number in range(1, 13)})
+    with api.open(study.path) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({}, (12, 12)),
+        ({"domains": "NEWS"}, (6, 6)),
+        ({"documents": ["d1"], "domains": "news"}, (3, 3)),
+        ({"lengths": ["-2", "11-"]}, (4, 5)),
+        ({"lengths": "5"}, (1, 2)),
+        ({"severities": "major"}, (12, 4)),
+        ({"judges": "bo"}, (0, 0)),
+        ({"scores": ["COMET > 0.1", "comet<=0.3"]}, (2, 2)),
+    ],
+)
+def test_filters(judged, filters, expected):
+    report = judged.report(**filters)
+    assert (report.systems["x"].judged, report.systems["x"].errors) == expected
+    assert sum(row["weight"] for row in judged.errors(systems="x", **filters)) == expected[1]
+    for name in ("table", "json", "html"):
+        assert report.render(name)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"judges": "x"},
+        {"lengths": "9-3"},
+        {"scores": "bleurt<1"},
+        {"scores": "comet"},
+        {"by": "x"},
+        {"hter": "x"},
+    ],
+)
+def test_a_wrong_option_is_named(judged, options):
+    with pytest.raises(UserError, match=r"'(x|9-3|bleurt|comet)'"):
+        judged.report(**options)
+
+
+def test_each_part_of_a_breakdown_is_its_filter(judged):
+    breakdowns = (
+        judged.report(by=["judge", "document", "domain", "length", "severity"]).systems["x"].breakdowns
+    )
+    fields = dict(zip(breakdowns, ["judges", "documents", "domains", "lengths", "severities"], strict=True))
+    for facet, parts in breakdowns.items():
+        assert sum(part.errors for part in parts.values()) == 12
+        for name, part in parts.items():
+            alone = judged.report(**{fields[facet]: name}).systems["x"]
+            assert part.errors_per_100_words == pytest.approx(alone.rates["errors_per_100_words"])
+            assert part.mqm == pytest.approx(alone.rates["mqm"])
+
+
+def test_systems_are_compared_on_the_same_segments(judged):
+    report = judged.report()
+    contest = report.comparison.figures["errors_per_sentence"]
+    assert (contest.segments, contest.differences["y"].value) == (4, 2)
+    assert report.comparison.profiles["x"].categories == {NOUN: 3, VERB: 1}
+    assert "judged on different segments" in repr(report)
+
+
+def test_time_flags_scores_and_corrections(judged):
+    x, y = judged.report().systems.values()
+    assert (x.time.seconds, x.time.median_seconds, y.time, y.flagged) == (78, 6.5, None, {"odd": 4})
+    assert x.scores["comet"].value == pytest.approx(0.65)
+    assert x.corrections == {NOUN: [("a", "z", 8)], VERB: [("b", "z", 4)]}
+
+
+def test_every_count_opens_as_many_examples_as_it_counts(judged):
+    tables = [
+        table for section in lay_out(judged.report(by="document")).sections for table in section.tables()
+    ]
+    cells = [cell for table in tables for row in table.rows for cell in row if cell.examples]
+    assert len(cells) > 30
+    for cell in cells:
+        assert sum(len(hit.focus) or 1 for hit in cell.examples()) == cell.number.value
+    example, [focus] = judged.report().examples("x", VERB)[0]
+    assert (example.segment, example.system, example.judge) == (2, "x", "ann")
+    assert (2, 3, focus) in example.passages[1].marks
+
+
+def test_work_out_of_order_is_not_called_a_random_sample(make_study):
+    study = make_study([], [], base=[])
+    study.put_segments(Segment(number, "s") for number in range(1, 101))
+    study.add_outputs("base", dict.fromkeys(range(1, 101), Output("t")))
+    for number in judging_order(study)[:20]:
+        study.judgments.save(Judgment(number, "t", "fair"))
+    for number in range(1, 21):
+        study.judgments.save(Judgment(number, "t", "first"))
+    with api.open(study.path) as opened:
+        methods = [opened.report(judges=it).systems["base"].sampling.method for it in ("fair", "first")]
+    assert methods == ["random segments", "unknown"]
+
+
+@pytest.mark.parametrize(("mean", "documents"), [(0.02, 20), (0.3, 20), (3, 20), (3, 5)])
+def test_intervals_cover_rare_and_clustered_errors(mean, documents):
+    rng, clusters = np.random.default_rng(0), np.repeat(np.arange(documents), 5)
+    counts = rng.poisson(mean * rng.gamma(4, 1 / 4, (documents, 2000))[clusters]).astype(float)
+    found = rates(counts, np.ones(len(clusters)), clusters)
+    assert 0.93 < np.mean([it.low <= mean <= it.high for it in found]) < 0.985
+
+
+def test_a_share_of_independent_segments_has_wilsons_interval():
+    [found] = rates((np.arange(1000) < 160)[:, None] * 1.0, np.ones(1000), None, shares=True)
+    assert found[1:] == pytest.approx(stats.binomtest(160, 1000).proportion_ci(method="wilson"), abs=1e-4)
+
+
+def test_an_estimate_is_labelled_stored_and_kept_apart(study, monkeypatch):
+    with api.open(study.path) as opened:
+        report = opened.report()
+        assert report.estimates["base"].errors > 0 and "Estimate, not judged" in repr(report)
+        assert (report.systems["base"].errors, report.systems["base"].categories) == (0, {})
+        monkeypatch.delattr(suggest, "Suggester")
+        assert opened.report().estimates == report.estimates
+        study.judgments.save(Judgment(3, "It is raining.", "a"))
+        assert opened.report().estimates == {}
+
+
+def test_the_python_interface_reads_judgments(study):
+    study.judgments.save(Judgment(3, "It is raining.", "a"))
+    study.judgments.save(Judgment(1, "We hope on good news.", "a", Status.SKIPPED))
+    with api.open(str(study.path)) as opened:
+        assert [(it.system, it.segment.source) for it in opened.judgments()] == [("base", "Es regnet.")]
+        assert len(list(opened.judgments("base", confirmed_only=False))) == 2
+        assert opened.report().to_dict()["systems"]["base"]["skipped"] == 1
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    code = "import sys, workbench; assert not {'numpy', 'sqlite3', 'typer', 'textual'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,121 @@
+"""The Python interface, for notebooks and scripts."""
+
+import html
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from mtcore.base.terminal import TerminalProgress
+from workbench.analysis.examples import Hit
+from workbench.analysis.ledger import Ledger
+from workbench.analysis.selection import Selection
+from workbench.analysis.tally import Tally, marked_words
+from workbench.records import Record, Segment
+from workbench.report import renderers
+from workbench.report.figures import Report
+from workbench.report.json import plain
+from workbench.report.layout import lay_out
+from workbench.report.value import Options, build_report
+from workbench.study import Study
+from workbench.study.contents import export_records
+
+Names = str | Sequence[str]
+
+_FRAME = 'style="width:100%;height:48rem;border:0"'
+
+
+class Results(Report):
+    """A report that prints as its tables, and shows in a notebook as its page."""
+
+    def examples(self, system: str, category: Names | None = None) -> Sequence[Hit]:
+        """The judgments that have errors of a category, or of any."""
+        return self.evidence.judged[system].errors(None if category is None else _listed(category))
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `--format json` has it."""
+        return dict(plain(self))
+
+    def render(self, format_name: str) -> bytes:
+        return renderers.render(lay_out(self), renderers.format_for(format_name))
+
+    def __repr__(self) -> str:
+        return self.render("table").decode()
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.render("html").decode())
+        return f'<iframe sandbox="allow-scripts allow-forms" {_FRAME} srcdoc="{page}"></iframe>'
+
+
+class OpenStudy(AbstractContextManager["OpenStudy"]):
+    """It holds no lock between calls, so judges can work while it is open."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self._study = Study.open(Path(path).expanduser())
+        self.languages = self._study.settings.languages
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Study {self._study.path.name}: {self.languages}, systems {', '.join(self.systems)}>"
+
+    def close(self) -> None:
+        self._study.close()
+
+    @property
+    def systems(self) -> list[str]:
+        return [system.name for system in self._study.systems()]
+
+    def segments(self) -> list[Segment]:
+        return self._study.segments()
+
+    def judgments(self, systems: Names = (), *, confirmed_only: bool = True) -> Iterator[Record]:
+        """Each judgment with its segment, system and output."""
+        records = export_records(self._study, _listed(systems), confirmed_only=confirmed_only)
+        return (record for record in records if record.judgment)
+
+    def errors(self, **filters: Names) -> Iterator[dict[str, Any]]:
+        """One flat row for each error that counts. Their weights add up to the report's counts."""
+        ledger = Ledger(self._study, _selection(filters))
+        for system in ledger.systems:
+            tally = Tally(ledger, system)
+            errors = tally.errors.where(tally.weight[tally.errors.row] > 0)
+            for row, position, category, severity in zip(*(it.tolist() for it in errors[:4]), strict=True):
+                verdict, segment = tally.verdicts[row], ledger.segments[tally.place[row]]
+                old, new = marked_words(verdict, verdict.errors[position])
+                yield {
+                    "system": system,
+                    "segment": segment.number,
+                    "document": segment.document,
+                    "domain": segment.domain,
+                    "judge": verdict.judge,
+                    "category": tally.categories[category].name,
+                    "severity": tally.severities[severity],
+                    "old": old,
+                    "new": new,
+                    "weight": float(tally.weight[row]),
+                }
+
+    def report(
+        self,
+        *,
+        by: Names = (),
+        ter: bool = False,
+        hter: str = "default",
+        estimate: bool = True,
+        segments: bool = False,
+        **filters: Names,
+    ) -> Results:
+        """`filters` are the fields of `Selection`, each with one value or several."""
+        options = Options(_listed(by), ter=ter, hter=hter, estimate=estimate, segments=segments)
+        return Results(**vars(build_report(self._study, _selection(filters), options, TerminalProgress())))
+
+
+def _selection(filters: dict[str, Names]) -> Selection:
+    return Selection(**{name: _listed(values) for name, values in filters.items()})
+
+
+def _listed(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
