@@ -26,6 +26,9 @@ def train(
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Settings; see `mtcore config`.")
     ] = None,
+    monolingual: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="More text in the target language. Repeatable.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Train a model, or a new version of one. Finished stages are not run again."""
@@ -33,7 +36,16 @@ def train(
     from mtcore.pipeline.config import Config
 
     settings = Config.load(config) if config else None
-    trained = training.train(model, LanguagePair.parse(lang), corpus, dev, settings, TerminalProgress(), jobs)
+    trained = training.train(
+        model,
+        LanguagePair.parse(lang),
+        corpus,
+        dev,
+        settings,
+        TerminalProgress(),
+        jobs,
+        monolingual=monolingual or (),
+    )
     say(f"{model} is ready: version {trained.fingerprint}.")
 
 

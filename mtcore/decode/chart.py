@@ -12,6 +12,7 @@ from mtcore.base.arrays import Array, Ragged
 from mtcore.base.kernels import inline
 from mtcore.decode.heap import ENTRY
 from mtcore.decode.hypergraph import EDGE, NODE
+from mtcore.decode.seams import new_seams
 from mtcore.grammar.treebank import MAX_SLOTS
 from mtcore.lm.model import LanguageModel
 
@@ -40,6 +41,7 @@ class Pruning(NamedTuple):
     pop_limit: int
     beam: float
     max_span: int
+    rule_limit: int  # For one source side.
 
 
 class Scoring(NamedTuple):
@@ -71,6 +73,7 @@ class Chart(NamedTuple):
     seeds: Array
     table: Array  # Open-addressed: the nodes of the cell being filled, by their states.
     scratch: Array
+    seams: Array
 
 
 def new_chart(words: int, pruning: Pruning, labels: int, models: int) -> Chart:
@@ -97,6 +100,7 @@ def new_chart(words: int, pruning: Pruning, labels: int, models: int) -> Chart:
         seeds=np.empty(pops, ENTRY),
         table=np.empty(2 * pops + 1, np.int32),
         scratch=np.empty(pops, np.int32),
+        seams=new_seams(models),
     )
 
 

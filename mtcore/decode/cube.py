@@ -12,9 +12,10 @@ from mtcore.decode.cells import close_cell, node_for, view_of
 from mtcore.decode.chart import Chart, Pruning, Scoring
 from mtcore.decode.heap import drop_top, push, replace_top
 from mtcore.decode.hypergraph import NONE
+from mtcore.decode.seams import cached_join
 from mtcore.grammar.table import COPY, BuiltIn
 from mtcore.grammar.treebank import MAX_SLOTS
-from mtcore.lm.model import EMPTY, join, word_piece
+from mtcore.lm.model import EMPTY, word_piece
 
 
 @helper
@@ -53,7 +54,7 @@ def fill_cell(
     close_cell(chart, scoring.substitutions, cell, first)
 
 
-@inline
+@helper
 def _choose_corners(chart: Chart, scoring: Scoring, pruning: Pruning, number: int) -> int:
     """Make the first candidates from a list of matches, and return how many there are."""
     worst = chart.seeds  # A heap with the worst on top.
@@ -63,7 +64,7 @@ def _choose_corners(chart: Chart, scoring: Scoring, pruning: Pruning, number: in
         ceiling = np.float32(0)
         for slot in range(match.slots):
             ceiling += chart.cells[match.cells[slot]].top
-        for place in range(match.first, match.end):
+        for place in range(match.first, min(match.end, match.first + pruning.rule_limit)):
             ranked = scoring.ranked[place]
             estimate = ranked.estimate
             if estimate + ceiling <= floor:
@@ -104,7 +105,7 @@ def _score(chart: Chart, scoring: Scoring, number: int, copy: int) -> float:
                 total += guess
             else:
                 piece = chart.states[chart.choices[candidate.choices[~symbol]].node, which]
-            gain, edges = join(model, edges, piece)
+            gain, edges = cached_join(model, chart.seams[which], edges, piece)
             total += gain
         score += scoring.model_weights[which] * total
         chart.candidate_states[number, which] = EMPTY if ranked.rule == BuiltIn.END else edges

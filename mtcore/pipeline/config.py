@@ -41,12 +41,16 @@ class Grammar(Section):
 
 class Lm(Section):
     order: int = Field(5, ge=2, le=10)
+    classes: int = Field(200, ge=0, le=2000)
+    class_order: int = Field(5, ge=2, le=10)
+    domain: bool = True
 
 
 class Search(Section):
-    pop_limit: int = Field(100, ge=1, le=5000)
+    pop_limit: int = Field(50, ge=1, le=5000)
     beam: float = Field(6, gt=0)
-    max_span: int = Field(20, ge=1, le=100)
+    rule_limit: int = Field(100, ge=1)
+    max_span: int = Field(25, ge=1, le=100)
 
 
 class Tune(Section):

@@ -15,12 +15,11 @@ from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_parallel
 from mtcore.text.links import Bitext
 from mtcore.text.preparation import Preparer
-from mtcore.text.spacing import learn_habits
 from mtcore.text.vocabulary import Vocabulary
+from mtcore.text.writing import Writer
 
 _COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
 _MAX_RATIO = 9  # Of two sides' lengths; beyond it they are no translations of each other.
-_HABIT_SENTENCES = 100_000
 
 
 class Corpus(NamedTuple):
@@ -49,7 +48,7 @@ def _find(prefix: Path, language: str) -> Path:
 def prepare(
     folder: Path, corpora: Sequence[Corpus], languages: LanguagePair, settings: Text, progress: Progress
 ) -> None:
-    """Write each side's preparer, vocabulary and kept lines, the word ids, and the spacing habits."""
+    """Write each side's preparer, vocabulary and kept lines, the word ids, and the target's writer."""
     lines = {side: [line for corpus in corpora for line in getattr(corpus, side)] for side in Bitext._fields}
     with progress.task("Preparing the text", 4) as advance:
         target = Preparer.learn(languages.target, lines["target"])
@@ -77,8 +76,7 @@ def prepare(
         np.repeat(np.arange(len(corpora)), [len(corpus.source) for corpus in corpora])[kept],
     )
     write_json(folder / "corpora.json", list(_distinct_names(corpora)))
-    sample = (lines["target"][number] for number in kept[:: len(kept) // _HABIT_SENTENCES + 1])
-    write_json(folder / "habits.json", learn_habits((line, target(line)) for line in sample))
+    Writer.learn(lines["target"], target).save(folder / "writer.json")
 
 
 def _usable(bitext: Bitext, max_words: int, progress: Progress) -> np.ndarray:

@@ -19,8 +19,8 @@ from mtcore.pipeline.model import Model
 from mtcore.rescore.rescorer import NeuralLanguageModel, Rescorer
 from mtcore.text.links import Bitext
 from mtcore.text.preparation import Preparer
-from mtcore.text.spacing import Habit
 from mtcore.text.vocabulary import Vocabulary
+from mtcore.text.writing import Writer
 
 
 class Parts:
@@ -48,12 +48,17 @@ class Parts:
         return Vocabulary.load(self.model.path("text") / "target.vocabulary.json")
 
     @cached_property
-    def habits(self) -> dict[str, Habit]:
-        return {word: Habit(*habit) for word, habit in self.read_json("text", "habits").items()}
+    def writer(self) -> Writer:
+        return Writer.load(self.model.path("text") / "writer.json")
 
     @cached_property
     def bitext(self) -> Bitext:
         return load_arrays(self.model.path("text") / "bitext", Bitext)
+
+    @cached_property
+    def corpora(self) -> Array:
+        """For each sentence pair, the number of its corpus."""
+        return np.asarray(np.load(self.model.path("text") / "corpora.npy"))
 
     @cached_property
     def treebank(self) -> Treebank:
@@ -61,7 +66,7 @@ class Parts:
             *self.bitext,
             links=load_arrays(self.model.path("align") / "links", Ragged),
             trees=load_arrays(self.model.path("syntax") / "trees", Ragged),
-            corpora=np.load(self.model.path("text") / "corpora.npy"),
+            corpora=self.corpora,
         )
 
     @cached_property
@@ -70,12 +75,11 @@ class Parts:
 
     @cached_property
     def features(self) -> list[Feature]:
-        words = load_arrays(self.model.path("lm") / "words", LanguageModel)
-        return [
-            RuleFeatures(self.grammar),
-            LabelFeatures(self.grammar),
-            NgramFeature("language model", words, self.grammar),
-        ]
+        features: list[Feature] = [RuleFeatures(self.grammar), LabelFeatures(self.grammar)]
+        for number, name in enumerate(self.read_json("lm", "names")):
+            model = load_arrays(self.model.path("lm") / str(number), LanguageModel)
+            features.append(NgramFeature(name, model, self.grammar))
+        return features
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from mtcore.decode.decoder import rank_rules
 from mtcore.grammar.build import build_grammar
 from mtcore.grammar.counting import Pruning, count_rules
 from mtcore.grammar.extract import Hashes, Limits
-from mtcore.lm.estimate import estimate
 from mtcore.pipeline.config import Config
 from mtcore.pipeline.corpus import Corpus, prepare, read_corpus, write_json
+from mtcore.pipeline.fluency import estimate_models
 from mtcore.pipeline.model import Draft, Model, digest, writing
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.tuning import Example, development_set, tune_rescoring, tune_search
@@ -28,11 +28,18 @@ from mtcore.syntax.constituents import build_tree
 from mtcore.syntax.dependencies import Parse, has_few_tags, load_parser, parse_all
 from mtcore.syntax.trees import Tree, flatten
 from mtcore.text.languages import LanguagePair
+from mtcore.text.lines import read_lines
 from mtcore.text.links import Bitext
 from mtcore.text.vocabulary import stable_hashes
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+
+class _Texts(NamedTuple):
+    corpora: list[Corpus]
+    dev: Corpus
+    monolingual: list[str]
 
 
 def train(
@@ -43,42 +50,42 @@ def train(
     config: Config | None = None,
     progress: Progress | None = None,
     jobs: int | None = None,
+    *,
+    monolingual: Sequence[Path] = (),
 ) -> Model:
     """Make a new version of the model in `folder`. `corpora` and `dev` are paths without the language."""
     config, progress = config or Config(), progress or Progress()
     if languages.source == languages.target:
         raise UserError(f"{languages}: the two languages need different codes, since these name the files")
-    texts = [read_corpus(prefix, languages) for prefix in corpora]
-    dev_text = read_corpus(dev, languages)
+    texts = _Texts(
+        [read_corpus(prefix, languages) for prefix in corpora],
+        read_corpus(dev, languages),
+        [line for path in monolingual for line in read_lines(path)],
+    )
     if config.rescore.enabled and not has_torch():
         progress.note("Training without the neural rescorer; the `neural` extra (PyTorch) adds it.")
         config = config.model_copy(update={"rescore": config.rescore.model_copy(update={"enabled": False})})
     with writing(folder):
         draft = Draft(folder, languages, config.model_dump())
-        _Training(draft, texts, dev_text, jobs or all_cores(), progress).run()
+        _Training(draft, texts, jobs or all_cores(), progress).run()
         draft.publish()
     return Model.open(folder)
 
 
 class _Training:
-    def __init__(
-        self, draft: Draft, corpora: Sequence[Corpus], dev: Corpus, jobs: int, progress: Progress
-    ) -> None:
-        self._draft, self._corpora, self._dev, self._jobs, self._progress = (
-            draft,
-            corpora,
-            dev,
-            jobs,
-            progress,
-        )
+    def __init__(self, draft: Draft, texts: _Texts, jobs: int, progress: Progress) -> None:
+        self._draft, self._texts, self._jobs, self._progress = draft, texts, jobs, progress
         self._parts = Parts(draft.model)
         self._config = self._parts.config
 
     def run(self) -> None:
         config, parts = self._config, self._parts
-        dev = [digest(self._dev[1:]), config.tune.model_dump(), config.search.model_dump()]
+        dev = [digest(self._texts.dev[1:]), config.tune.model_dump(), config.search.model_dump()]
         self._stage(
-            "text", self._text, [], [parts.model.languages, digest(self._corpora), config.text.model_dump()]
+            "text",
+            self._text,
+            [],
+            [parts.model.languages, digest(self._texts.corpora), config.text.model_dump()],
         )
         # By content, so that a change on the source side does not repeat the slowest stage.
         target = [parts.read_json("text", "target.lines"), parts.target_preparer.learned["abbreviations"]]
@@ -87,7 +94,9 @@ class _Training:
         )
         self._stage("align", self._align, ["text"], config.align.model_dump())
         self._stage("grammar", self._grammar, ["align", "syntax"], config.grammar.model_dump())
-        self._stage("lm", self._lm, ["text"], config.lm.model_dump())
+        self._stage(
+            "lm", self._lm, ["text"], [config.lm.model_dump(), digest(self._texts.monolingual), dev[0]]
+        )
         self._stage("tune", self._tune, ["grammar", "lm"], dev)
         if config.rescore.enabled:
             self._stage("neural", self._neural, ["align"], config.rescore.model_dump(exclude={"k_best"}))
@@ -104,11 +113,11 @@ class _Training:
 
     @cached_property
     def _examples(self) -> list[Example]:
-        return development_set(self._parts, self._dev, self._progress)
+        return development_set(self._parts, self._texts.dev, self._progress)
 
     def _text(self, folder: Path) -> None:
         _ = self._parser  # If there is none, say so before any work is done.
-        prepare(folder, self._corpora, self._parts.model.languages, self._config.text, self._progress)
+        prepare(folder, self._texts.corpora, self._parts.model.languages, self._config.text, self._progress)
 
     def _syntax(self, folder: Path) -> None:
         lines, parser = self._parts.read_json("text", "target.lines"), self._parser
@@ -153,9 +162,7 @@ class _Training:
         self._progress.note(f"Kept {len(counted.counts):,} rules.")
 
     def _lm(self, folder: Path) -> None:
-        words = np.arange(len(self._parts.target_vocabulary))
-        with self._progress.task("Estimating the language model"):
-            save_arrays(folder / "words", estimate(self._parts.bitext.target, words, self._config.lm.order))
+        estimate_models(folder, self._parts, self._texts.monolingual, self._texts.dev.target, self._progress)
 
     def _tune(self, folder: Path) -> None:
         weights = tune_search(self._parts, self._examples, self._jobs, self._progress)

@@ -15,8 +15,6 @@ from mtcore.decode.input import Input
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
 from mtcore.rescore.rescorer import KBest, has_torch
-from mtcore.text.casing import capitalize_sentence
-from mtcore.text.spacing import detokenize
 from mtcore.text.tokens import split_sentences
 
 Span = tuple[int, int]
@@ -108,14 +106,14 @@ class Translator:
         ]
 
     def _write(self, line: str, score: float, pieces: Sequence[Piece]) -> Translation:
-        words: list[str] = []
-        linked = []
+        sentences, linked, written = [], [], 0
         for piece in pieces:
             tokens = piece.source.tokens
-            linked += [(tokens[source][1:], len(words) + target) for source, target in piece.links.tolist()]
+            linked += [(tokens[source][1:], written + target) for source, target in piece.links.tolist()]
+            written += len(piece.words)
             first_letter = next((line[token.start] for token in tokens if token.text[0].isalpha()), "")
-            words += capitalize_sentence(piece.words, first=not first_letter.islower())
-        text, spans = detokenize(words, self._parts.habits)
+            sentences.append((piece.words, not first_letter.islower()))
+        text, spans = self._parts.writer.write(sentences)
         features = sum((piece.features for piece in pieces), np.zeros(len(self._names)))
         links = sorted((source, spans[target]) for source, target in linked)
         return Translation(text, links, dict(zip(self._names, features.tolist(), strict=True)), score, pieces)

@@ -18,7 +18,9 @@ from mtcore.tune.bleu import bleu_statistics, corpus_bleu
 from mtcore.tune.mira import Candidates, Pool, optimize
 
 STARTING_WEIGHTS = {
-    "language model": 2.0,
+    "language model": 1.3,
+    "class model": 0.5,
+    "domain model": 0.3,
     "direct": 0.6,
     "inverse": 1.0,
     "labelled direct": 0.5,
@@ -27,7 +29,7 @@ STARTING_WEIGHTS = {
     "lexical inverse": 0.6,
     "rare": -1.5,
     "rules": -1.0,
-    "words": 4.0,
+    "words": 4.5,
     "slots": 1.0,
     "inserted": -0.5,
     "glue": -3.0,

@@ -16,7 +16,8 @@ from mtcore.text.vocabulary import BEGIN, END, RESERVED, UNKNOWN
 _EMBEDDING, _HIDDEN, _OUTPUT = 64, 256, 128
 _CLUSTERS = (500, 4000)  # Rarer words are predicted in two steps.
 _MAX_WORDS = 24_000
-_DROPOUT = 0.15
+_DROPOUT = 0.2
+_WORD_DROPOUT = 0.1
 
 
 class Shape(NamedTuple):
@@ -38,6 +39,7 @@ class FeedForward(nn.Module):
         self.embedding = nn.Embedding(self._words + int(source_ranks.max()) + 1, _EMBEDDING)
         nn.init.normal_(self.embedding.weight, std=0.1)
         self.layers = nn.Sequential(
+            nn.Dropout1d(_WORD_DROPOUT),
             nn.Flatten(),
             nn.Linear(sum(shape) * _EMBEDDING, _HIDDEN),
             nn.ReLU(),

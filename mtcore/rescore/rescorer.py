@@ -81,11 +81,16 @@ class NeuralLanguageModel(Rescorer):
         from mtcore.rescore.feedforward import FeedForward, Shape, frequency_ranks
         from mtcore.rescore.training import fit, save_parameters
 
-        torch.set_num_threads(jobs)
         torch.manual_seed(0)
         ranks = (frequency_ranks(side, side.values.max() + 1) for side in (treebank.source, treebank.target))
         model = FeedForward(Shape(history, source_window), *ranks)
-        fit(model, model.examples(treebank.source, treebank.target, treebank.links).values, epochs, advance)
+        fit(
+            model,
+            model.examples(treebank.source, treebank.target, treebank.links).values,
+            epochs,
+            jobs,
+            advance,
+        )
         save_parameters(model, folder / _PARAMETERS)
 
     @property

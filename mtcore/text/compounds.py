@@ -30,7 +30,7 @@ class CompoundSplitter:
     def __init__(
         self, language: str, counts: Mapping[str, int], truecaser: Truecaser, names: Collection[str]
     ) -> None:
-        """`counts` are of words in their true case. `names` are never split."""
+        """`counts` are of words in their true case. `names` are neither split nor parts."""
         self._links = ("", *LINKING_LETTERS[language])
         self._counts = counts
         self._usual = truecaser.usual
@@ -67,7 +67,8 @@ class CompoundSplitter:
             part = part.capitalize()
         # Short lower-case words are mostly prefixes and endings by chance.
         long_enough = len(part) >= (5 if part.islower() else 3) and not part.isupper()
-        return part if long_enough and self._counts.get(part, 0) >= _MIN_PART_COUNT else None
+        is_word = self._counts.get(part, 0) >= _MIN_PART_COUNT and part not in self._names
+        return part if long_enough and is_word else None
 
     def _mean_count(self, parts: list[Token]) -> float:
         return math.exp(sum(math.log(self._counts[part.text]) for part in parts) / len(parts))

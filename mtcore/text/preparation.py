@@ -1,10 +1,11 @@
 """One language's way from raw lines to the words of a model, as learned from its training text."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self, TypedDict
 
+from mtcore.text.articles import fold_articles
 from mtcore.text.casing import Truecaser, count_forms
 from mtcore.text.compounds import LINKING_LETTERS, CompoundSplitter
 from mtcore.text.inflection import learn_endings
@@ -29,6 +30,7 @@ class Preparer:
         self._tokenize = Tokenizer(learned["language"], learned["abbreviations"])
         self._truecase = Truecaser(learned["counts"])
         language = base_language(learned["language"])
+        self.is_english = language == "en"
         self._splitter = None
         if learned["split_compounds"] and language in LINKING_LETTERS:
             self._splitter = CompoundSplitter(language, learned["counts"], self._truecase, learned["names"])
@@ -40,9 +42,9 @@ class Preparer:
         lines: Sequence[str],
         *,
         split_compounds: bool = False,
-        foreign: Collection[str] = (),
+        foreign: Mapping[str, int] | None = None,
     ) -> Self:
-        """`foreign` are the words of the translations of `lines`."""
+        """`foreign` counts the words in the translations of `lines`."""
         abbreviations = learn_abbreviations(lines)
         tokenize = Tokenizer(language, abbreviations)
         counts = count_forms([token.text for token in tokenize(line)] for line in lines)
@@ -53,16 +55,17 @@ class Preparer:
                 counts=dict(counts),
                 endings=learn_endings(counts),
                 split_compounds=split_compounds,
-                names=[word for word in counts if word in foreign],
+                names=[word for word, count in counts.items() if _is_name(word, count, foreign or {})],
             )
         )
 
     def __call__(self, line: str) -> list[Token]:
         tokens = self._tokenize(line)
+        words = self._truecase([token.text for token in tokens])
+        if self.is_english:
+            words = fold_articles(words)
         prepared = []
-        for word, (_, start, end) in zip(
-            self._truecase([token.text for token in tokens]), tokens, strict=True
-        ):
+        for word, (_, start, end) in zip(words, tokens, strict=True):
             parts = self._splitter.split(word) if self._splitter else ()
             if len(parts) > 1:
                 prepared += [Token(text, start + begin, start + stop) for text, begin, stop in parts[:-1]]
@@ -79,3 +82,9 @@ class Preparer:
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls(json.loads(path.read_bytes()))
+
+
+def _is_name(word: str, count: int, foreign: Mapping[str, int]) -> bool:
+    """Whether the translations mostly keep it, capital and all."""
+    kept = foreign.get(word, 0)
+    return 2 * kept >= count and kept > foreign.get(word.lower(), 0)

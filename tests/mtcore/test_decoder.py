@@ -21,7 +21,7 @@ from mtcore.lm.model import score_sentences
 
 SOURCE_WORDS, TARGET_WORDS, TARGET_SIZE = [3, 4, 5], [3, 4, 5, 6], 7
 WEIGHTS = {"rule": 1.0, "label": 1.0, "lm": 0.7}
-NO_PRUNING = Pruning(pop_limit=4000, beam=1e6, max_span=9)
+NO_PRUNING = Pruning(pop_limit=4000, beam=1e6, max_span=9, rule_limit=99)
 
 
 class Rule(NamedTuple):
@@ -161,6 +161,6 @@ def test_k_best_lists_are_the_best_distinct_translations(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_the_harshest_pruning_still_covers_the_sentence(seed):
     world = World(seed, labels=3)
-    found = world.decode(5, Pruning(pop_limit=1, beam=1e-3, max_span=2))
+    found = world.decode(5, Pruning(pop_limit=1, beam=1e-3, max_span=2, rule_limit=1))
     assert found.steps.row(0)[0]["source"].tolist() == [0, len(world.words)]
     assert found.scores[0] <= world.exhaustive()[0][0] + 1e-3

@@ -21,7 +21,7 @@ def trained(shape):
     torch.manual_seed(0)
     text = pairs(SOURCES * 20, TARGETS * 20)
     model = FeedForward(shape, *(frequency_ranks(side, 9) for side in text[:2]))
-    fit(model, model.examples(*text).values, 12, unwatched)
+    fit(model, model.examples(*text).values, 20, 1, unwatched)
     return model
 
 

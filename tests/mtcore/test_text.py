@@ -10,6 +10,7 @@ from mtcore.text.preparation import Preparer
 from mtcore.text.spacing import detokenize, learn_habits
 from mtcore.text.tokens import Tokenizer, learn_abbreviations, split_sentences
 from mtcore.text.vocabulary import BEGIN, Vocabulary
+from mtcore.text.writing import Writer
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_capitals_come_back():
 
 def test_compounds_are_split_with_their_offsets_but_names_are_not():
     lines = ["die Arbeit und der Platz am Berg"] * 3 + ["in Platzberg"]
-    prepare = Preparer.learn("de", lines, split_compounds=True, foreign={"Platzberg"})
+    prepare = Preparer.learn("de", lines, split_compounds=True, foreign={"Platzberg": 1})
     assert prepare("Der Arbeitsplatz in Platzberg") == [
         ("der", 0, 3),
         ("Arbeit", 4, 11),
@@ -129,3 +130,18 @@ def test_spacing_and_marks_are_learned_from_the_text(language, line):
 
 def test_text_cannot_spell_a_reserved_word():
     assert Vocabulary().add_all([["<s>"]]).values[0] != BEGIN
+
+
+def test_a_and_an_are_one_word_until_the_text_is_written():
+    lines = [
+        "It took an hour or an hour more.",
+        "A union met a union in a house.",
+        "I have a hat and a horse.",
+    ]
+    prepare = Preparer.learn("en", lines)
+    words = prepare.words('a hour, a "apple", an union, an hat, an egg')
+    assert "an" not in words
+    assert (
+        Writer.learn(lines, prepare).write([(words, True)])[0]
+        == "An hour, an “apple”, a union, a hat, an egg"
+    )
