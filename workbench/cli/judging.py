@@ -1,4 +1,4 @@
-"""Commands that open the judging screen."""
+"""Commands that open the judging screen, or set it up."""
 
 import getpass
 import sys
@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, say
+from mtcore.base.terminal import TerminalProgress, example, printable, say
 from workbench.cli.common import StudyPath, SystemNames, command_line
 
 app = typer.Typer()
@@ -43,19 +43,88 @@ def annotate(study: StudyPath, judge: JudgeName = None, systems: SystemNames = N
     _judge(study, judge, systems or ())
 
 
+@app.command(epilog=example("workbench settings news.db --hide-reference"))
+def settings(
+    path: StudyPath,
+    hide_reference: Annotated[
+        bool | None, typer.Option("--hide-reference/--show-reference", help="Keep the reference from judges.")
+    ] = None,
+    show_systems: Annotated[
+        bool | None,
+        typer.Option("--show-systems/--hide-systems", help="Name the systems, and keep their order."),
+    ] = None,
+) -> None:
+    """Show or change what the judges of a study see."""
+    from workbench.study import Study
+    from workbench.study.options import Options, read_options, write_options
+
+    with Study.open(path) as study:
+        old = read_options(study)
+        new = Options(
+            old.hide_reference if hide_reference is None else hide_reference,
+            old.show_systems if show_systems is None else show_systems,
+        )
+        if new != old:
+            write_options(study, new)
+    print(f"reference: {'hidden' if new.hide_reference else 'shown'}")
+    print(f"systems: {'named' if new.show_systems else 'hidden and shuffled'}")
+
+
+@app.command(epilog=example('workbench categories news.db --add "Wrong register" --key xr'))
+def categories(
+    path: StudyPath,
+    add: Annotated[str | None, typer.Option(metavar="NAME", help="Add this category.")] = None,
+    key: Annotated[str, typer.Option("--key", metavar="KEY", help="Its key: one or two characters.")] = "",
+    definition: Annotated[str, typer.Option(metavar="TEXT", help="Its definition.")] = "",
+    sample: Annotated[str, typer.Option("--example", metavar="TEXT", help="An example of it.")] = "",
+    rename: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="Rename a category; its tags follow.")
+    ] = None,
+) -> None:
+    """List a study's categories, add one or rename one."""
+    from workbench.study import Study
+
+    if add is None and (key or definition or sample):
+        raise UserError("--key, --definition and --example describe a new category; name it with --add NAME")
+    with Study.open(path) as study:
+        if add is None and rename is None:
+            for category in study.taxonomy.categories:
+                print(*map(printable, (category.key or "", category.name, category.definition)), sep="\t")
+            return
+        with study.transaction():
+            changes = [f"Renamed {rename[0]} to {study.categories.rename(*rename).name}."] if rename else []
+            if add is not None:
+                changes.append(f"Added {study.categories.create(add, key, definition, sample).name}.")
+    say(" ".join(changes))
+
+
+@app.command(epilog=example("workbench keys"))
+def keys(
+    defaults: Annotated[bool, typer.Option("--defaults", help="Leave your own changes out.")] = False,
+) -> None:
+    """List the keys of the judging screen, in the form of the file that changes them."""
+    from workbench.tui.preferences import Keymap, keys_path, load_keymap
+
+    print((Keymap() if defaults else load_keymap()).as_toml())
+    say(f"To change a key, put its line in {keys_path()}")
+
+
 def _judge(path: Path, judge: str | None, systems: Sequence[str]) -> None:
     from workbench.judging.session import Session
     from workbench.study import Study
     from workbench.tui.app import WorkbenchApp
+    from workbench.tui.preferences import load_keymap
 
     with Study.open(path) as study, Session(study, judge or _login_name(), systems) as session:
         if not _has_terminal():
             raise UserError("judging needs a terminal; over ssh, connect with ssh -t")
-        screen = WorkbenchApp(session)
+        screen = WorkbenchApp(session, load_keymap())
         screen.run()
+        counts = session.tally.counts
     if screen.return_code:
         raise typer.Exit(screen.return_code)
-    say(f"{session.done:,} of {session.total:,} judged. For the counts, run: {command_line('report', path)}")
+    progress = "{:,} of {:,} judged. ".format(*counts) if counts else ""
+    say(f"{progress}For the counts, run: {command_line('report', path)}")
 
 
 def _has_terminal() -> bool:

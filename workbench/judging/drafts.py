@@ -5,8 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from mtcore.base.errors import UserError
+from workbench.judging.connections import reopen
 from workbench.records import Judgment
-from workbench.study import Study
 
 
 class DraftWriter:
@@ -15,7 +15,7 @@ class DraftWriter:
     def __init__(self, path: Path) -> None:
         self.on_failure: Callable[[UserError], object] = lambda _error: None
         """Called from the writing thread."""
-        self._study = Study.open(path)
+        self._study = reopen(path)
         self._thread = ThreadPoolExecutor(1, "drafts")
         self._pending: Future[None] | None = None
         self._unwritten: Callable[[], object] | None = None

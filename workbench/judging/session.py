@@ -1,15 +1,23 @@
 """One judge's way through a study."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Self
 
+from rapidfuzz.fuzz import ratio
+
 from mtcore.base.errors import UserError
 from workbench.judging.drafts import DraftWriter
-from workbench.judging.worksheet import Item, Worksheet
+from workbench.judging.effort import Effort
+from workbench.judging.history import History, Step
+from workbench.judging.placeholders import check_placeholders
+from workbench.judging.tally import PACE_WINDOW, Tally
+from workbench.judging.worksheet import Item, Work, Worksheet
 from workbench.records import Judgment, Status
 from workbench.study import Study
-from workbench.study.judgments import prevailing
+from workbench.study.listing import standing
+from workbench.study.options import read_options
 from workbench.study.queue import Queue
 from workbench.study.statistics import digest
 from workbench.validation import clean_name
@@ -19,44 +27,55 @@ class Session:
     """It opens where the judge left off. A method that cannot save raises UserError and stays put."""
 
     sheet: Worksheet
+    siblings: list[Item]
+    """The distinct outputs of the segment in hand."""
     position: int
-    """Which of the segment's distinct outputs is in hand."""
-    alternatives: int
-    """How many of those the segment has."""
+    """Which of those is in hand."""
 
-    def __init__(self, study: Study, judge: str, systems: Iterable[str] = ()) -> None:
+    def __init__(
+        self, study: Study, judge: str, systems: Iterable[str] = (), effort: Effort | None = None
+    ) -> None:
         if not study.database.writable:
             raise UserError(f"{study.path}: the study is read-only; judge in a copy that you can write")
         judge = clean_name(judge, "judge")
         self.study = study
         self.judge = next((it for it in study.judgments.judges() if it.casefold() == judge.casefold()), judge)
+        self.options = read_options(study)
+        self.effort = effort or Effort()
+        self.history = History()
         self.systems = [system.name for system in study.select_systems(systems)]
         self._queue = Queue(study, self.judge, self.systems)
-        first = self._queue.step(None)
-        if first is None:
-            raise UserError(f"{study.path} has no translations to judge; add some with 'workbench add'")
-        self.total, self.done = self._queue.total(), self._queue.done()
-        if unfinished := self._queue.latest_draft():
-            number, mt = unfinished
-            items = self._items(number)
-            self._take(items, max(items, key=lambda item: (item.mt == mt, item.draft is not None)))
-        elif not self._take_unjudged(None):
-            items = self._items(first)
-            self._take(items, items[0])
+        latest = self._queue.latest_verdicts(PACE_WINDOW)
+        self._resume(latest[0][0] if latest else None)
+        self.tally = Tally(study.path, self.judge, self.systems, [it for _, it in reversed(latest) if it])
         self.drafts = DraftWriter(study.path)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
+        self.tally.stop()
         try:
             self.drafts.flush()
         finally:
             self.drafts.close()
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether the names of systems are kept from the judge."""
+        return len(self.systems) > 1 and not self.options.show_systems
+
+    @contextmanager
+    def changing(self, run: object = None) -> Iterator[Worksheet]:
+        """What the block does to the worksheet is one step of undo, and is on its way to the disk."""
+        before = self.sheet.work
+        yield self.sheet
+        if self.sheet.work != before:
+            self.history.record(Step(self.sheet.item, before, self.sheet.work), run)
+            self.keep_draft()
+
     def keep_draft(self) -> None:
-        """Put the worksheet on its way to the disk. Call it after every change."""
-        draft = self.sheet.as_judgment(Status.DRAFT)
+        draft = self.effort.stamp(self.sheet.as_judgment(Status.DRAFT))
         if self.sheet.is_changed:
             self.drafts.keep(draft)
         else:
@@ -66,59 +85,173 @@ class Session:
         """Store the worksheet as the judge's verdict, then turn to the next unjudged output, if any."""
         if self.sheet.untagged():
             raise UserError("every edit needs a category; tag it, or take it back")
-        item, verdict = self.sheet.item, self.sheet.as_judgment(Status.CONFIRMED)
-        self.drafts.flush()
-        if self.sheet.is_changed or item.judgment.status is not Status.CONFIRMED:
-            verdict = self.study.judgments.save(verdict)
-            self.done += 0 if item.is_judged else len(item.systems)
-            self.sheet = Worksheet(replace(item, judgment=verdict, draft=None))
-        items = self._items(item.segment.number)
-        if waiting := [other for other in items[self.position :] + items if not other.is_judged]:
-            self._take(items, waiting[0])
-        elif not self._take_unjudged(item.segment.number) and not self._take_unjudged(None):
-            self.done = self.total = self._queue.total()
+        check_placeholders(self.sheet.item.segment.source, self.sheet.item.mt, self.sheet.post_edit)
+        self._conclude(Status.CONFIRMED)
+
+    def skip(self) -> None:
+        """Set the output aside, out of all counts, and turn to the next."""
+        self._conclude(Status.SKIPPED)
 
     def step(self, *, backwards: bool = False) -> bool:
         """Turn to the neighbouring output, judged or not. False at either end."""
         self.drafts.flush()
         number = self.sheet.item.segment.number
-        items, position = self._items(number), self.position + (-1 if backwards else 1)
+        items, position = self.items(number), self.position + (-1 if backwards else 1)
         if not 0 <= position < len(items):
             neighbour = self._queue.step(number, backwards=backwards)
             if neighbour is None:
                 return False
-            items, position = self._items(neighbour), -1 if backwards else 0
+            items, position = self.items(neighbour), -1 if backwards else 0
         self._take(items, items[position])
         return True
 
-    def _take(self, items: list[Item], item: Item) -> None:
-        self.sheet = Worksheet(item)
-        self.position, self.alternatives = items.index(item), len(items)
+    def open(self, number: int, system: str | None = None) -> None:
+        """Turn to any system's output of any segment; with no system, to its first unjudged output."""
+        self.drafts.flush()
+        items = self.items(number, system) if 0 < number < 2**63 else []
+        chosen = [item for item in items if system is None or system in item.systems]
+        if not chosen:
+            raise UserError(f"there is no translation of segment {number}")
+        self._take(items, min(chosen, key=lambda item: item.is_judged))
 
-    def _take_unjudged(self, after: int | None) -> bool:
-        number = self._queue.step(after, unjudged=True)
-        if number is None:
+    def undo(self) -> bool:
+        """Take back the last change, wherever it was made. A verdict is taken back by a further revision."""
+        if not self.history.done:
             return False
-        items = self._items(number)
-        self._take(items, min(items, key=lambda item: item.is_judged))
+        step = self.history.done[-1]
+        self._revisit(step.item)
+        if step.verdict:
+            earlier = step.item.judgment
+            withdrawal = Judgment(
+                earlier.segment, earlier.mt, self.judge, Status.WITHDRAWN, system=earlier.system
+            )
+            self._store(earlier if earlier.revision else withdrawal)
+        self._restore(step.before)
+        self.history.undone.append(self.history.done.pop())
         return True
 
-    def _items(self, number: int) -> list[Item]:
+    def redo(self) -> bool:
+        if not self.history.undone:
+            return False
+        step = self.history.undone[-1]
+        self._revisit(step.item)
+        if step.verdict:
+            self._store(step.verdict)
+            self._advance()
+        else:
+            self._restore(step.after)
+        self.history.done.append(self.history.undone.pop())
+        return True
+
+    def rename_category(self, old: str, new: str) -> None:
+        self.drafts.flush()
+        self.study.categories.rename(old, new)
+        self._revisit(self.sheet.item)
+
+    def earlier_post_edit(self) -> str | None:
+        """The judge's post-edit of another output of this source that is most like the one in hand."""
+        mt = self.sheet.item.mt
+        texts = [
+            it.post_edit
+            for it in self.study.judgments.current(self.sheet.item.segment.number)
+            if it.judge == self.judge and it.status is Status.CONFIRMED and it.mt != mt and it.post_edit
+        ]
+        return max(texts, key=lambda text: ratio(mt, text), default=None)
+
+    def neighbour(self, offset: int) -> tuple[str, str | None] | None:
+        """A nearby source sentence of the same document, with the same system's translation."""
+        item = self.sheet.item
+        segment = self.study.segment(item.segment.number + offset)
+        if segment is None or segment.document != item.segment.document:
+            return None
+        output = self.study.outputs_of_segment(segment.number).get(item.systems[0])
+        return segment.source, output.text if output else None
+
+    def items(self, number: int, also: str | None = None) -> list[Item]:
         """The distinct outputs of a segment, in an order that does not give their systems away."""
         segment = self.study.segment(number)
-        assert segment is not None
-        own = [judgment for judgment in self.study.judgments.current(number) if judgment.judge == self.judge]
-        drafts = {(it.mt, it.system): it for it in own if it.status is Status.DRAFT}
+        if segment is None:
+            return []
+        current = self.study.judgments.current(number)
+        drafts = {
+            (it.mt, it.system): it for it in current if it.status is Status.DRAFT and it.judge == self.judge
+        }
         items: dict[tuple[str, str | None], Item] = {}
         for system, output in self.study.outputs_of_segment(number).items():
-            if system not in self.systems:
+            if system not in self.systems and system != also:
                 continue
-            blank = Judgment(number, output.text, self.judge, Status.DRAFT)
-            imported_draft = drafts.get((output.text, system))
-            if imported_draft:
-                blank = replace(blank, system=system)
-            judgment = next(iter(prevailing(own, system, output.text)), blank)
+            rated = system if (output.text, system) in drafts else None
+            blank = Judgment(number, output.text, self.judge, Status.DRAFT, system=rated)
+            judgment = standing(current, self.judge, system, output.text) or blank
+            if judgment.judge != self.judge:
+                judgment = replace(judgment, judge=self.judge, seconds=None, keystrokes=None, revision=None)
             thread = judgment.mt, judgment.system
             systems = items[thread].systems if thread in items else ()
             items[thread] = Item(segment, (*systems, system), judgment, drafts.get(thread))
+        if not self.is_blind:
+            return list(items.values())
         return sorted(items.values(), key=lambda item: digest(self.study.settings.seed, number, item.mt))
+
+    def _resume(self, latest: int | None) -> None:
+        first = self._queue.step(None)
+        if first is None:
+            raise UserError(f"{self.study.path} has no translations to judge; add some with 'workbench add'")
+        if unfinished := self._queue.latest_draft():
+            number, mt = unfinished
+            items = self.items(number)
+            self._take(items, max(items, key=lambda item: (item.mt == mt, item.draft is not None)))
+        elif not self._take_unjudged(latest if latest and self._queue.holds(latest) else None):
+            items = self.items(first)
+            self._take(items, items[0])
+
+    def _conclude(self, status: Status) -> None:
+        sheet = self.sheet
+        self.drafts.flush()
+        if sheet.is_changed or sheet.item.judgment.status is not status:
+            verdict = self.effort.stamp(sheet.as_judgment(status))
+            self._store(verdict)
+            self.history.record(Step(sheet.item, sheet.work, sheet.work, verdict))
+        self._advance()
+
+    def _store(self, judgment: Judgment) -> None:
+        item = self.sheet.item
+        self.study.judgments.save(judgment)
+        self._revisit(item)
+        if self._queue.holds(item.segment.number):
+            outputs = len({*item.systems} & {*self.systems})
+            self.tally.add(outputs * (self.sheet.item.is_judged - item.is_judged), judgment.seconds)
+
+    def _advance(self) -> None:
+        if not self.tally.is_finished:
+            self._take_unjudged(self.sheet.item.segment.number, self.position)
+
+    def _take_unjudged(self, number: int | None, position: int = 0) -> bool:
+        """Turn to the first unjudged output from this one on, and round again from the start."""
+        items = self.items(number) if number else []
+        if all(item.is_judged for item in items):
+            number = self._queue.step(number, unjudged=True) or self._queue.step(None, unjudged=True)
+            if number is None:
+                return False
+            items, position = self.items(number), 0
+        self._take(items, min(items[position:] + items, key=lambda item: item.is_judged))
+        return True
+
+    def _revisit(self, item: Item) -> None:
+        self.open(item.segment.number, item.systems[0])
+
+    def _restore(self, work: Work) -> None:
+        """Categories may have been renamed since."""
+        categories = self.study.categories
+        errors = (
+            replace(error, category=categories.name_of(categories.id_of(error.category)))
+            if error.category
+            else error
+            for error in work.errors
+        )
+        self.sheet.restore(replace(work, errors=tuple(errors)))
+        self.keep_draft()
+
+    def _take(self, items: list[Item], item: Item) -> None:
+        self.sheet, self.siblings, self.position = Worksheet(item), items, items.index(item)
+        self.history.end_run()
+        self.effort.start(item.draft or item.judgment, len(item.segment.source) + len(item.mt))

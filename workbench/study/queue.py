@@ -1,30 +1,40 @@
 """The order in which one judge meets the segments. Each step is one indexed query, whatever the size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from workbench.study.database import to_json
 from workbench.study.study import Study
 
-_CHOSEN = "system IN (SELECT id FROM systems WHERE name IN (SELECT value FROM json_each(:systems)))"
+_SLICE = 500
 _VERDICT = "heads.judge = :judge AND heads.status IN ('confirmed', 'skipped')"
 _UNJUDGED = f"""NOT EXISTS (
     SELECT 1 FROM heads WHERE heads.segment = outputs.segment AND heads.mt = outputs.text AND {_VERDICT}
 )"""
+CHOSEN = "outputs.system IN (SELECT id FROM systems WHERE name IN (SELECT value FROM json_each(:systems)))"
+"""Whether a row of `outputs` is by one of the queue's systems."""
 
 
 class Queue:
-    """The sampled segments that have an output of one of `systems`."""
+    """The judge's segments, or else the sampled ones, that have an output of one of `systems`."""
 
     def __init__(self, study: Study, judge: str, systems: Sequence[str]) -> None:
         self._database = study.database
-        self._parameters = {"judge": judge, "systems": to_json(systems)}
+        assignees = [name for (name,) in self._database.run("SELECT DISTINCT judge FROM assignments")]
+        assignee = next((name for name in assignees if name.casefold() == judge.casefold()), None)
+        self.parameters = {"judge": judge, "assignee": assignee, "systems": to_json(systems)}
+        self.includes = "sampled = TRUE"
+        """Whether a row of `segments` is in the queue, as SQL over `parameters`."""
+        if assignee:
+            self.includes += (
+                " AND EXISTS (SELECT 1 FROM assignments WHERE judge = :assignee AND segment = number)"
+            )
 
     def step(self, start: int | None, *, backwards: bool = False, unjudged: bool = False) -> int | None:
         """The number of the segment next to `start`; from None, the first or the last one."""
         beyond, direction = ("<", "DESC") if backwards else (">", "ASC")
         conditions = [
-            "sampled = TRUE",
-            f"EXISTS (SELECT 1 FROM outputs WHERE segment = number AND {_CHOSEN} "
+            self.includes,
+            f"EXISTS (SELECT 1 FROM outputs WHERE segment = number AND {CHOSEN} "
             f"AND {_UNJUDGED if unjudged else 'TRUE'})",
         ]
         if start is not None:
@@ -34,34 +44,54 @@ class Queue:
         number: int | None = self._database.value(
             f"SELECT number FROM segments WHERE {' AND '.join(conditions)} "
             f"ORDER BY rank {direction}, number {direction} LIMIT 1",
-            self._parameters | {"start": start},
+            self.parameters | {"start": start},
         )
         return number
+
+    def holds(self, number: int) -> bool:
+        sql = f"SELECT 1 FROM segments WHERE number = :number AND {self.includes}"
+        return bool(self._database.value(sql, self.parameters | {"number": number}))
 
     def latest_draft(self) -> tuple[int, str] | None:
         """The segment and the output text that the judge last left unfinished."""
         rows = self._database.run(
             f"""SELECT segment, mt FROM revisions WHERE status = 'draft' AND judge = :judge AND EXISTS (
-                    SELECT 1 FROM outputs WHERE segment = revisions.segment AND text = mt AND {_CHOSEN}
+                    SELECT 1 FROM outputs WHERE segment = revisions.segment AND text = mt AND {CHOSEN}
                 ) ORDER BY time DESC LIMIT 1""",
-            self._parameters,
+            self.parameters,
         )
         return rows[0] if rows else None
 
-    def total(self) -> int:
-        """How many outputs there are to judge."""
-        return self._count(
-            f"""SELECT count(*) FROM outputs WHERE {_CHOSEN}
-                AND segment NOT IN (SELECT number FROM segments WHERE sampled = FALSE)"""
+    def latest_verdicts(self, count: int) -> list[tuple[int, float | None]]:
+        """The segments that the judge last finished, newest first, each with the seconds that it took."""
+        return self._database.run(
+            "SELECT segment, seconds FROM revisions WHERE judge = :judge "
+            "AND status IN ('confirmed', 'skipped') ORDER BY rowid DESC LIMIT :count",
+            self.parameters | {"count": count},
         )
 
-    def done(self) -> int:
-        """How many of those have the judge's verdict."""
-        return self._count(
-            f"""SELECT count(*) FROM (SELECT DISTINCT segment, mt FROM heads WHERE {_VERDICT}) AS judged
-                CROSS JOIN segments ON number = judged.segment AND sampled
-                CROSS JOIN outputs ON outputs.segment = number AND text = mt AND {_CHOSEN}"""
-        )
+    def count(self) -> Iterator[tuple[int, int]]:
+        """For each slice of the study: how many outputs have the judge's verdict, and how many there are."""
+        for bounds in self.slices():
+            yield self._database.run(
+                f"""SELECT count(*) FILTER (WHERE number IN (
+                        SELECT segment FROM revisions
+                        WHERE segment BETWEEN :first AND :last AND judge = :judge
+                    ) AND NOT {_UNJUDGED}), count(*)
+                    FROM segments NOT INDEXED CROSS JOIN outputs ON segment = number AND {CHOSEN}
+                    WHERE number BETWEEN :first AND :last AND {self.includes}""",
+                self.parameters | bounds,
+            )[0]
 
-    def _count(self, sql: str) -> int:
-        return int(self._database.value(sql, self._parameters))
+    def slices(self) -> Iterator[dict[str, int]]:
+        """Runs of segment numbers. A long read would keep every judge from saving, so it goes by these."""
+        last = 0
+        while True:
+            [(first, last)] = self._database.run(
+                "SELECT min(number), max(number) FROM "
+                "(SELECT number FROM segments WHERE number > ? ORDER BY number LIMIT ?)",
+                [last, _SLICE],
+            )
+            if first is None:
+                return
+            yield {"first": first, "last": last}

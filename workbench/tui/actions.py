@@ -1,46 +1,90 @@
-"""The one table of what a judge can do. Bindings, the footer and the help all come from it."""
+"""The one table of what a judge can do. Keys, the key bar, the palette and the help all come from it."""
 
 from typing import NamedTuple
 
-from textual.binding import Binding, BindingType
+EDITING = "Editing"
+TAGGING = "With an error selected"
+POINTING = "Pointing at words"
+MERGING = "Merging errors"
+LISTING = "In the list"
+DIALOG = "In a dialog"
+ANYWHERE = "Anywhere"
+"""In every mode but a dialog."""
 
-EDITING, TAGGING = "editing", "tagging"
-_ALWAYS = (EDITING, TAGGING)
+_JUDGING = (EDITING, TAGGING)
+_CHOOSING = (TAGGING, POINTING, MERGING, LISTING, DIALOG)
 
 
 class Action(NamedTuple):
-    name: str
-    """The screen's `action_<name>`, and the binding's id."""
-    key: str
-    label: str
-    """For the footer; empty to stay out of it."""
+    id: str
+    """What users remap. It runs `action_<id>` of the mode, the screen or the app, whichever has it first."""
+    keys: str
+    """Parted by spaces. An action with none is in the palette alone."""
     modes: tuple[str, ...]
     help: str
+    label: str = ""
+    """For the key bar, which shows as many as fit in the table's order; empty to stay out of it."""
+    in_palette: bool = True
+
+
+def _motion(identifier: str, keys: str, modes: tuple[str, ...], help: str, label: str = "") -> Action:
+    return Action(identifier, keys, modes, help, label, in_palette=False)
 
 
 # No key here is taken by the editor, by tmux or by the terminal itself.
 ACTIONS = (
-    Action("confirm", "enter", "Confirm", (EDITING,), "Confirm and move on; first asks for missing tags"),
-    Action("choose", "enter", "Tag", (TAGGING,), "Tag the error with the highlighted category"),
-    Action("next_error", "tab", "Errors", _ALWAYS, "Select the next error, to tag it"),
-    Action("previous_error", "shift+tab", "", _ALWAYS, "Select the previous error"),
-    Action("next_category", "down", "", (TAGGING,), "Highlight the next category"),
-    Action("previous_category", "up", "", (TAGGING,), "Highlight the previous category"),
-    Action("join", "ctrl+g", "Join previous", (TAGGING,), "Count this error and the one before as one"),
-    Action("edit", "escape", "Edit", (TAGGING,), "Go back to the post-edit"),
-    Action("revert", "ctrl+r", "Revert", (EDITING,), "Drop the unconfirmed changes; ctrl+z undoes it"),
-    Action("previous", "ctrl+p", "Back", (EDITING,), "Show the previous translation"),
-    Action("next", "ctrl+n", "Next", (EDITING,), "Show the next translation without judging this one"),
-    Action("texts_up", "pageup", "", _ALWAYS, "Scroll long texts up"),
-    Action("texts_down", "pagedown", "", _ALWAYS, "Scroll long texts down"),
-    Action("help", "f1", "Help", _ALWAYS, "Show the rules and the keys"),
-    Action("leave", "ctrl+q", "Quit", _ALWAYS, "Quit; unconfirmed work is kept as a draft"),
+    Action("confirm", "enter", (EDITING,), "Confirm the post-edit and all its tags, and move on", "Confirm"),
+    _motion("accept", "enter", _CHOOSING, "Take what is highlighted", "OK"),
+    Action("retag", "tab", (EDITING,), "Select the first error, to retag or reshape it", "Retag"),
+    _motion("retag_last", "shift+tab", (EDITING,), "Select the last error"),
+    _motion("next_error", "tab", (TAGGING, MERGING), "Select the next error", "Next"),
+    _motion("previous_error", "shift+tab", (TAGGING, MERGING), "Select the previous error"),
+    Action("merge", "+", (TAGGING,), "Merge the error with another", "Merge"),
+    Action("split", "|", (TAGGING,), "Split the error in two", "Split"),
+    Action("dismiss_error", "delete", (TAGGING,), "Delete the error; its edit stays", "Delete"),
+    Action("severity", "!", (TAGGING,), "Change the severity: minor, major, critical, neutral", "Severity"),
+    Action("source_words", "@", (TAGGING,), "Point to the error's source words", "Source"),
+    Action("mark", "ctrl+t", _JUDGING, "Mark words as an error, with no post-edit", "Mark"),
+    Action("omission", "ctrl+o", _JUDGING, "Place an omission, and point to its source words", "Omission"),
+    _motion("left", "left", (TAGGING, POINTING), "Move the error's start, or the pointer, to the left"),
+    _motion("right", "right", (TAGGING, POINTING), "Move it to the right"),
+    _motion("extend_left", "shift+left <", (TAGGING, POINTING), "Move the error's or selection's end left"),
+    _motion("extend_right", "shift+right >", (TAGGING, POINTING), "Move it to the right", "Extend"),
+    _motion("up", "up", _CHOOSING, "Move up"),
+    _motion("down", "down", _CHOOSING, "Move down"),
+    _motion("page_up", "pageup", (LISTING, DIALOG), "Move a page up"),
+    _motion("page_down", "pagedown", (LISTING, DIALOG), "Move a page down"),
+    Action("filter_status", "f2", (LISTING,), "Filter by status", "Status"),
+    Action("filter_category", "f3", (LISTING,), "Filter by category", "Category"),
+    Action("filter_system", "f4", (LISTING,), "Filter by system", "System"),
+    Action("sort", "f5", (LISTING,), "Sort by number or by a score", "Sort"),
+    _motion("cancel", "escape", _CHOOSING, "Go back", "Back"),
+    Action("undo", "ctrl+z", _JUDGING, "Undo, also in earlier segments", "Undo"),
+    Action("redo", "ctrl+y", _JUDGING, "Redo"),
+    Action("skip", "ctrl+l", _JUDGING, "Skip: leave this translation out of the counts", "Skip"),
+    Action("list", "ctrl+f", _JUDGING, "List, search and filter the segments", "List"),
+    Action("jump", "ctrl+g", _JUDGING, "Go to a segment by its number", "Go to"),
+    Action("previous", "pageup", _JUDGING, "Show the previous translation", "Previous"),
+    Action("next", "pagedown ctrl+n", _JUDGING, "Show the next translation, without judging this", "Next"),
+    Action("revert", "ctrl+r", _JUDGING, "Drop the unconfirmed changes"),
+    Action("note", "f2", _JUDGING, "Write a note on the selected error, or on the translation", "Note"),
+    Action("reference", "f3", _JUDGING, "Hide or show the reference", "Reference"),
+    Action("context", "f4", _JUDGING, "Show or hide the neighbouring sentences", "Context"),
+    Action("reuse", "f5", _JUDGING, "Take your earlier post-edit of this source"),
+    Action("external", "f6", _JUDGING, "Edit the post-edit in $EDITOR"),
+    Action("flag_source", "f7", _JUDGING, "Flag the source as bad, or unflag it"),
+    Action("flag_reference", "f8", _JUDGING, "Flag the reference as bad, or unflag it"),
+    Action("muddle", "f9", _JUDGING, "Mark the whole translation as one Muddle"),
+    _motion("scroll_texts_up", "ctrl+up alt+up", _JUDGING, "Scroll long texts up"),
+    _motion("scroll_texts_down", "ctrl+down alt+down", _JUDGING, "Scroll long texts down"),
+    Action("add_category", "", _JUDGING, "Add a category to the study"),
+    Action("rename_category", "", _JUDGING, "Rename a category; its tags follow"),
+    Action("theme", "", (ANYWHERE,), "Switch between the light and the dark theme"),
+    _motion("palette", "ctrl+p", (ANYWHERE,), "Find any command by name", "More"),
+    Action("help", "f1", (ANYWHERE,), "Show the rules and the keys", "Help"),
+    Action("leave", "ctrl+q", (ANYWHERE, DIALOG), "Quit; unconfirmed work is kept as a draft"),
 )
-MODES = {action.name: action.modes for action in ACTIONS}
 
 
-def bindings() -> list[BindingType]:
-    return [
-        Binding(action.key, action.name, action.label, show=bool(action.label), priority=True, id=action.name)
-        for action in ACTIONS
-    ]
+def applies(action: Action, mode: str) -> bool:
+    return mode in action.modes or (ANYWHERE in action.modes and mode != DIALOG)

@@ -1,28 +1,120 @@
 """The application around the screens."""
 
 import asyncio
+import gc
 import signal
+from collections.abc import Awaitable
 
+from textual import events
+
+from mtcore.base.errors import UserError
+from workbench.judging.adviser import AdviserProcess
 from workbench.judging.guard import EnterGuard
+from workbench.judging.search import Search
 from workbench.judging.session import Session
+from workbench.study.listing import Criteria
 from workbench.tui.judging import JudgingScreen
 from workbench.tui.keyboard import OrderedKeysApp
+from workbench.tui.preferences import Keymap, prefers_light, remember_theme
+from workbench.tui.screen import ActionScreen
+
+_DARK, _LIGHT = "textual-dark", "textual-light"
 
 
 class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
+    """Other screens are imported when they are opened, so that the first one comes up sooner."""
+
     TITLE = "MT Workbench"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, session: Session, guard: EnterGuard | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        keymap: Keymap | None = None,
+        guard: EnterGuard | None = None,
+        adviser: AdviserProcess | None = None,
+    ) -> None:
         super().__init__()
         self.session = session
+        self.keymap = keymap or Keymap()
+        self.theme = _LIGHT if prefers_light() else _DARK
         self._guard = guard or EnterGuard()
+        self._adviser = adviser or AdviserProcess(session.study.path, session.judge)
+        self._warned_of_loss = False
+        self.last_search = Search(Criteria()), ""
+        """The list opens as it was left."""
 
     def get_default_screen(self) -> JudgingScreen:
-        return JudgingScreen(self.session, self._guard)
+        self.judging = JudgingScreen(self.session, self._guard, self._adviser)
+        return self.judging
+
+    @property
+    def action_screen(self) -> ActionScreen:
+        """The topmost screen that takes its keys from the table of actions."""
+        return next(it for it in reversed(self.screen_stack) if isinstance(it, ActionScreen))
+
+    def open_output(self, segment: int, system: str | None = None) -> None:
+        """Close all other screens, and edit this output. Raises UserError if there is none."""
+        self.session.open(segment, system)
+        while self.screen is not self.judging:
+            self.pop_screen()
+        self.judging.turned()
 
     def on_mount(self) -> None:
         if not self.is_headless:
             # Drafts are on disk whatever happens. This only hands the terminal back in good order.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+            gc.freeze()  # A full collection would otherwise walk every imported module between two keys.
+
+    def on_unmount(self) -> None:
+        self._adviser.close()
+
+    def on_app_blur(self) -> None:
+        self.session.effort.pause()
+
+    def on_app_focus(self) -> None:
+        self.session.effort.touch()
+
+    async def intercept(self, event: events.Event) -> bool:
+        if self.screen is self.judging:
+            self.session.effort.touch(keystrokes=1)
+        return (
+            isinstance(event, events.Key)
+            and self.screen is self.action_screen
+            and await self.action_screen.take_key(event)
+        )
+
+    def action_list(self) -> Awaitable[None]:
+        from workbench.tui.listing import ListScreen
+
+        self.session.drafts.flush()
+        self.session.effort.pause()
+        return self.push_screen(ListScreen(self.session, *self.last_search))
+
+    def action_palette(self) -> Awaitable[None]:
+        from workbench.tui.dialogs import Menu
+
+        return self.push_screen(Menu("Commands", self.action_screen.commands()))
+
+    def action_help(self) -> Awaitable[None]:
+        from workbench.tui.dialogs import Help
+
+        self.session.effort.pause()
+        return self.push_screen(Help())
+
+    def action_theme(self) -> None:
+        self.theme = _LIGHT if self.current_theme.dark else _DARK
+        remember_theme(light=self.theme == _LIGHT)
+
+    def action_leave(self) -> None:
+        try:
+            self.session.drafts.flush()
+        except UserError as error:
+            if not self._warned_of_loss:
+                self._warned_of_loss = True
+                while self.screen is not self.judging:
+                    self.pop_screen()
+                self.judging.say(f"Not saved: {error}. Quit again to leave without it.", alarm=True)
+                return
+        self.exit()

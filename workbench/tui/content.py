@@ -1,19 +1,37 @@
 """Users' text as styled content. It never passes through markup, and colour is never the only signal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from textual.content import Content
+from textual.content import Span as Styled
 
 from mtcore.base.terminal import printable
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import covers, excerpt
-from workbench.records import Error
+from workbench.judging.worksheet import is_suggested
+from workbench.records import Error, Span
 
-Part = str | tuple[str, str] | Content
-
+MUTED, POINTED = "$foreground 60%", "reverse"
 _REMOVED, _ADDED = "$text-error", "bold $text-success"
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_EXCERPT_CELLS = 16
+_PLACE = "‸"
+
+
+class Annotated(NamedTuple):
+    """A text with signs put into it."""
+
+    content: Content
+    origins: Sequence[int] = ()
+    """For each character shown, the offset in the text itself."""
+    focus: int | None = None
+    """The character that should be in view."""
+
+
+class _Sign(NamedTuple):
+    offset: int
+    text: str
+    style: str = ""
 
 
 def plain(text: str) -> Content:
@@ -21,64 +39,118 @@ def plain(text: str) -> Content:
     return Content("\n".join(map(printable, text.split("\n"))))
 
 
-def marked(mt: str, errors: Sequence[Error], selected: int | None) -> Content:
-    """The translation with its errors underlined."""
-    content = plain(mt)
+def highlighted(text: str, styles: Iterable[tuple[Span, str]], focus: int | None = None) -> Annotated:
+    """A place, which has no characters to style, gets a caret."""
+    styles = list(styles)
+    return _annotate(
+        text, styles, [_Sign(start, _PLACE, style) for (start, end), style in styles if start == end], focus
+    )
+
+
+def marked(mt: str, errors: Sequence[Error], selected: int | None, focus: int | None = None) -> Annotated:
+    """The translation with its errors underlined and numbered."""
+    styles, signs = [], []
     for index, error in enumerate(errors):
-        for span in error.mt_spans:
-            content = content.stylize(f"underline {_REMOVED}{' reverse' * (index == selected)}", *span)
-    return content
+        style = f"underline {_REMOVED}{_emphasis(index, selected)}"
+        for start, end in error.mt_spans:
+            styles.append(((start, end), style))
+            signs += [_Sign(end, _PLACE * (start == end), style), _Sign(end, _number(index))]
+    return _annotate(mt, styles, signs, focus)
 
 
-def word_diff(mt: str, post_edit: str, errors: Sequence[Error], selected: int | None) -> Content:
+def word_diff(
+    mt: str,
+    post_edit: str,
+    errors: Sequence[Error],
+    selected: int | None,
+    focus: int | None = None,
+    dragged: Span = (0, 0),
+) -> Annotated:
     """`We hope [-on-]{+for+}¹ good news`, each edit with the number of its error."""
+    styles, signs, edited = [(dragged, POINTED)], [], set()
+    for edit in find_edits(mt, post_edit, errors):
+        index = next((index for index, error in enumerate(errors) if covers(error, edit)), None)
+        edited.add(index)
+        emphasis = _emphasis(index, selected)
+        (start, end), (new_start, new_end) = edit.mt_span, edit.post_edit_span
+        if edit.old:
+            styles.append((edit.mt_span, _REMOVED + emphasis))
+            signs += [_Sign(start, "[-", _REMOVED + emphasis), _Sign(end, "-]", _REMOVED + emphasis)]
+        elif post_edit[:new_start].endswith(" ") and not mt[:start].endswith(" "):
+            signs.append(_Sign(start, " "))
+        if edit.new:
+            signs.append(_Sign(end, f"{{+{printable(edit.new)}+}}", _ADDED + emphasis))
+        signs.append(
+            _Sign(end, _number(index) + " " * (not edit.old and post_edit[new_end:].startswith(" ")))
+        )
+    for index, error in enumerate(errors):
+        style = f"underline {_REMOVED}{_emphasis(index, selected)}"
+        styles += [(span, style) for span in error.mt_spans]
+        for start, end in error.mt_spans if index not in edited else ():
+            signs += [_Sign(end, _PLACE * (start == end), style), _Sign(end, _number(index))]
+    return _annotate(mt, styles, signs, focus)
 
-    def parts() -> Iterator[Part]:
-        position = 0
-        for edit in find_edits(mt, post_edit):
-            index = next(index for index, error in enumerate(errors) if covers(error, edit))
-            emphasis = " reverse" * (index == selected)
-            start, end = edit.mt_span
-            yield plain(mt[position:start])
-            after_start, after_end = edit.post_edit_span
-            if not edit.old and post_edit[:after_start].endswith(" ") and not mt[:start].endswith(" "):
-                yield " "
-            if edit.old:
-                yield f"[-{printable(edit.old)}-]", _REMOVED + emphasis
-            if edit.new:
-                yield f"{{+{printable(edit.new)}+}}", _ADDED + emphasis
-            yield str(index + 1).translate(_SUPERSCRIPTS)
-            if not edit.old and post_edit[after_end:].startswith(" "):
-                yield " "
-            position = end
-        yield plain(mt[position:])
 
-    return Content.assemble(*parts())
-
-
-def error_lines(mt: str, post_edit: str, errors: Sequence[Error]) -> list[Content]:
+def error_lines(
+    source: str, mt: str, post_edit: str, errors: Sequence[Error], width: int, *, pending: bool
+) -> list[Content]:
     """`1  on → for   Wrong function word - preposition`, in aligned columns."""
-    changes = [_change(mt, post_edit, error) for error in errors]
-    width = max((change.cell_length for change in changes), default=0)
+    changes = [_change(source, mt, post_edit, error, max((width - 50) // 2, 8)) for error in errors]
+    column = max((change.cell_length for change in changes), default=0)
+    untagged = ("…", MUTED) if pending else ("needs a tag", "bold $text-warning")
     return [
         Content.assemble(
-            f"{number:>2}  ",
-            change,
-            " " * (width - change.cell_length + 2),
-            error.category or ("? needs a tag", "$text-warning"),
+            f"{number:>{len(str(len(errors)))}}  ",
+            change.truncate(column + 2, pad=True),
+            printable(error.category) if error.category else untagged,
+            ("?" * bool(error.category and is_suggested(error)), "$text-warning"),
+            (printable(f"  {error.severity}") if error.severity else "", "bold"),
+            (printable(f"  “{error.note}”") if error.note else "", "italic"),
         )
         for number, (error, change) in enumerate(zip(errors, changes, strict=True), 1)
     ]
 
 
-def _change(mt: str, post_edit: str, error: Error) -> Content:
+def _annotate(
+    text: str, styles: Iterable[tuple[Span, str]], signs: Iterable[_Sign], focus: int | None
+) -> Annotated:
+    visible = plain(text).plain
+    parts: list[str] = []
+    origins: list[int] = []
+    shown_at: list[int] = []
+    spans, position = [], 0
+    for offset, sign, style in [*sorted(signs, key=lambda sign: sign.offset), _Sign(len(text), "")]:
+        shown_at += range(len(origins), len(origins) + offset - position)
+        origins += range(position, offset)
+        parts += visible[position:offset], sign
+        if style and sign:
+            spans.append(Styled(len(origins), len(origins) + len(sign), style))
+        origins += [offset if sign == "[-" else max(offset - 1, 0)] * len(sign)
+        position = offset
+    own = [
+        Styled(shown_at[start], shown_at[end - 1] + 1, style) for (start, end), style in styles if start < end
+    ]
+    in_view = shown_at[min(focus, len(shown_at) - 1)] if focus is not None and shown_at else None
+    return Annotated(Content("".join(parts), own + spans), origins, in_view)
+
+
+def _emphasis(index: int | None, selected: int | None) -> str:
+    return f" {POINTED}" * (index is not None and index == selected)
+
+
+def _number(index: int | None) -> str:
+    return "" if index is None else str(index + 1).translate(_SUPERSCRIPTS)
+
+
+def _change(source: str, mt: str, post_edit: str, error: Error, cells: int) -> Content:
+    def short(text: str, style: str) -> Content:
+        return Content.styled(printable(text) or "∅", style).truncate(cells, ellipsis=True)
+
     old, new = excerpt(mt, error.mt_spans), excerpt(post_edit, error.post_edit_spans)
     if old and old == new:
-        return Content.assemble(_short(old, _ADDED), " moved")
-    if not error.post_edit_spans:
-        return _short(old, _REMOVED)
-    return Content.assemble(_short(old, _REMOVED), " → ", _short(new, _ADDED))
-
-
-def _short(text: str, style: str) -> Content:
-    return Content.styled(printable(text) or "∅", style).truncate(_EXCERPT_CELLS, ellipsis=True)
+        return Content.assemble(short(old, _ADDED), " moved")
+    if error.post_edit_spans:
+        return Content.assemble(short(old, _REMOVED), " → ", short(new, _ADDED))
+    if not old and error.source_spans:
+        return Content.assemble(f"{_PLACE} ", short(excerpt(source, error.source_spans), "italic"))
+    return short(old or _PLACE, _REMOVED)

@@ -1,227 +1,343 @@
-"""The judging screen. The judge is either editing the post-edit or tagging a selected error."""
+"""The judging screen: it turns from output to output, and passes keys to the mode that it is in."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import ClassVar
+import asyncio
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from textual import on
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Container, Vertical
-from textual.events import DescendantFocus
+from textual import events, on
+from textual.app import ComposeResult, SuspendNotSupported
 from textual.message import Message
-from textual.screen import Screen
-from textual.widgets import Footer, Static
 
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import printable
-from workbench.edits.errors import operations
+from workbench.judging.adviser import Advice, Adviser, AdviserProcess
 from workbench.judging.guard import EnterGuard
+from workbench.judging.placeholders import lacking
 from workbench.judging.session import Session
+from workbench.judging.worksheet import BAD_REFERENCE, BAD_SOURCE
+from workbench.records import PLACEHOLDER, Status
+from workbench.taxonomy import Category
 from workbench.tui import actions
+from workbench.tui.advice import AdviceFeed
+from workbench.tui.desk import Desk, Pointed
 from workbench.tui.editor import Editor
-from workbench.tui.help import HelpScreen
-from workbench.tui.status import StatusBar, hint
-from workbench.tui.tagging import CategoryPicker, ErrorList
+from workbench.tui.external import edit_outside
+from workbench.tui.forms import Forms
+from workbench.tui.lines import Choices, Lines
+from workbench.tui.marking import Marking
+from workbench.tui.modes import Mode, Tagging
+from workbench.tui.picker import CategoryPicker
+from workbench.tui.screen import ActionScreen, Command
+from workbench.tui.status import status_line
 from workbench.tui.texts import Texts
 
+_NOT_SAVED = "Not saved: "
 
-class SaveFailed(Message):
-    def __init__(self, error: UserError) -> None:
+
+class _FromThread(Message):
+    def __init__(self, run: Callable[[], object]) -> None:
         super().__init__()
-        self.error = error
+        self.run = run
 
 
-class JudgingScreen(Screen[None], inherit_bindings=False):
-    AUTO_FOCUS = "Editor"
-    BINDINGS: ClassVar[list[BindingType]] = [*actions.bindings(), Binding("ctrl+c", "copy", show=False)]
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
+class JudgingScreen(ActionScreen):
+    AUTO_FOCUS = ""  # The mode decides.
+    current: Mode
 
-    def __init__(self, session: Session, guard: EnterGuard) -> None:
+    def __init__(self, session: Session, guard: EnterGuard, adviser: AdviserProcess) -> None:
         super().__init__()
         self.session = session
-        self.selected: int | None = None
-        """The index of the error that is being tagged."""
+        self.advice = AdviceFeed(self, adviser)
+        self.marking = Marking(self)
+        self._forms = Forms(self)
         self._guard = guard
-        self._warned_of_loss = False
-        self._status = StatusBar()
-        self._texts = Texts()
-        self._editor = Editor()
-        self._errors = ErrorList()
-        self._picker = CategoryPicker(session.study.taxonomy)
-        self._hint = Static(id="hint", markup=False)
+        self._notice: str | None = None
+        self._opened = asyncio.Event()
+        self._status = Lines("status")
+        texts = Texts(self.marking.drag, self.draw)
+        errors = Choices(lambda index: self.current.click_error(index), "errors")
+        self.desk = Desk(session, texts, errors, CategoryPicker(self._category_clicked))
 
     def compose(self) -> ComposeResult:
-        yield self._status
-        with Container(id="desk"):
-            yield Vertical(self._texts, self._editor, self._errors, id="sheet")
-            yield self._picker
-        yield self._hint
-        yield Footer()
+        yield from (self._status, self.desk, self.hint, self.key_bar)
 
     def on_mount(self) -> None:
-        self.session.drafts.on_failure = lambda error: self.post_message(SaveFailed(error))
-        self._open()
+        session = self.session
+        session.tally.on_count = lambda: self.post_message(_FromThread(self._draw_status))
+        session.drafts.on_failure = lambda error: self.post_message(
+            _FromThread(partial(self.notice, f"{_NOT_SAVED}{error}"))
+        )
+        self.turned()
+        self._opened.set()
+        self.call_after_refresh(session.tally.start)
+        self.call_after_refresh(self.advice.start)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        mode = actions.EDITING if self.selected is None else actions.TAGGING
-        return mode in actions.MODES.get(action, (mode,))
+    def on_unmount(self) -> None:
+        self.advice.stop()
 
-    def action_confirm(self) -> None:
-        if not self._guard.admits():
-            return
-        self._read_editor()
-        if untagged := self.session.sheet.untagged():
-            self._select(untagged[0])
-            return
-        with self._saving():
-            self.session.confirm()
-            self._open()
+    def on_resize(self) -> None:
+        self.draw()
+        self.call_after_refresh(self.draw)  # The editor wraps its text only once it has its new width.
 
-    @on(CategoryPicker.Picked)
-    def action_choose(self) -> None:
-        sheet, category = self.session.sheet, self._picker.category
-        if self.selected is not None and category:
-            sheet.tag(self.selected, category.name)
-            self.session.keep_draft()
-            self._select(next(iter(sheet.untagged()), None))
+    def handlers(self) -> tuple[object, ...]:
+        return self.current, self, self.marking, self._forms, self.app
 
-    def action_join(self) -> None:
-        sheet = self.session.sheet
-        if not self.selected:
-            self._say("The first error has none before it. Tab to the next one, and join that.")
-            return
-        sheet.join_with_previous(self.selected)
-        self.session.keep_draft()
-        joined = self.selected - 1
-        self._select(next((index for index in sheet.untagged() if index >= joined), joined))
+    def offers(self, action: actions.Action) -> bool:
+        sheet, history = self.session.sheet, self.session.history
+        has_reference = any(text is not None for text in sheet.item.segment.references)
+        return {
+            "retag": bool(sheet.errors),
+            "undo": bool(history.done),
+            "redo": bool(history.undone),
+            "revert": sheet.is_changed,
+            "reuse": bool(self.desk.view.earlier),
+            "reference": has_reference and not self.session.options.hide_reference,
+            "flag_reference": has_reference and not self.session.options.hide_reference,
+            "extend_right": self.mode == actions.POINTING,
+        }.get(action.id, True)
 
-    def action_next_error(self) -> None:
-        self._cycle(0 if self.selected is None else self.selected + 1)
+    def commands(self) -> Iterator[Command]:
+        yield from super().commands()
+        sheet, mode = self.session.sheet, self.current
+        if isinstance(mode, Tagging):
+            for category in self.session.study.taxonomy.categories:
+                yield Command(f"Tag as {category.name}", partial(mode.choose, category), category.key or "")
+        elif self.mode == actions.EDITING:
+            for tag in lacking(sheet.item.segment.source, sheet.post_edit):
+                yield Command(f"Insert the inline tag {tag}", partial(self.desk.editor.insert, tag))
 
-    def action_previous_error(self) -> None:
-        self._cycle((self.selected or 0) - 1)
+    async def take_key(self, event: events.Key) -> bool:
+        await self._opened.wait()
+        self._read_editor()  # The editor's message about the last key may still be on its way.
+        self._notice = None
+        if not event.key.endswith(("+up", "+down")):
+            self.desk.texts.follow()
+        if await super().take_key(event):
+            return True
+        if event.key == "ctrl+c" and self.desk.editor.selection.is_empty:
+            self.say(f"To quit, press {self.workbench.keymap.shown('leave')}.")
+        self.current.type(event)
+        return self.mode != actions.EDITING
 
-    def action_next_category(self) -> None:
-        self._picker.move(1)
-
-    def action_previous_category(self) -> None:
-        self._picker.move(-1)
-
-    def action_edit(self) -> None:
-        self._select(None)
-
-    def action_revert(self) -> None:
-        self._read_editor()
-        self.session.sheet.revert()
-        self.session.keep_draft()
-        self._editor.overwrite(self.session.sheet.post_edit)
-        self._draw()
-
-    def action_next(self) -> None:
-        self._turn(backwards=False)
-
-    def action_previous(self) -> None:
-        self._turn(backwards=True)
-
-    def action_texts_up(self) -> None:
-        self._texts.scroll_page_up(animate=False)
-
-    def action_texts_down(self) -> None:
-        self._texts.scroll_page_down(animate=False)
-
-    def action_copy(self) -> None:
-        if selection := self.get_selected_text():
-            self.app.copy_to_clipboard(selection)
-        else:
-            self._say("To quit, press ctrl+q.")
-
-    def action_help(self) -> None:
-        self.app.push_screen(HelpScreen())
-
-    def action_leave(self) -> None:
-        self._read_editor()
-        try:
-            self.session.drafts.flush()
-        except UserError as error:
-            if not self._warned_of_loss:
-                self._warned_of_loss = True
-                self._say(f"Not saved: {error}. Quit again to leave without it.", alarm=True)
-                return
-        self.app.exit()
-
-    @on(Editor.Changed)
-    def _read_editor(self) -> None:
-        if self._editor.post_edit != self.session.sheet.post_edit:
-            self.session.sheet.edit(self._editor.post_edit)
-            self.session.keep_draft()
-            self._select(None)
-
-    @on(ErrorList.OptionSelected)
-    def _error_clicked(self, event: ErrorList.OptionSelected) -> None:
-        self._cycle(event.option_index)
-
-    @on(DescendantFocus)
-    def _editor_clicked(self) -> None:
-        if self.focused is self._editor:
-            self._select(None)
-
-    @on(SaveFailed)
-    def _report_failure(self, message: SaveFailed) -> None:
-        self._say(f"Not saved: {message.error}", alarm=True)
-
-    @contextmanager
-    def _saving(self) -> Iterator[None]:
-        """Whatever fails to reach the disk stays on the screen, with the reason."""
-        try:
-            yield
-        except UserError as error:
-            self._report_failure(SaveFailed(error))
-
-    def _turn(self, *, backwards: bool) -> None:
-        self._read_editor()
-        with self._saving():
-            if self.session.step(backwards=backwards):
-                self._open()
-            else:
-                self._say(f"This is the {'first' if backwards else 'last'} translation.")
-
-    def _cycle(self, index: int) -> None:
-        self._read_editor()
-        if errors := self.session.sheet.errors:
-            self._select(index % len(errors))
-        else:
-            self._say("There is no error to tag yet. Correct the post-edit first.")
-
-    def _open(self) -> None:
-        self._warned_of_loss = False
-        self._texts.open(self.session.sheet)
-        self._editor.open(self.session.sheet.post_edit)
-        self._select(None)
+    def turned(self) -> None:
+        """The session has another output in hand."""
+        session, view = self.session, self.desk.view
+        view.neighbours = session.neighbour(-1), session.neighbour(1)
+        view.earlier, view.reuse_key = session.earlier_post_edit(), self.workbench.keymap.shown("reuse")
+        view.missed_terms = ()
+        has_tags = bool(PLACEHOLDER.search(session.sheet.item.segment.source))
+        self.desk.editor.open(session.sheet.post_edit, has_tags=has_tags)
+        self.desk.texts.follow()
+        self.select(None)
+        self.advice.update()
         # Once for keys that are already waiting, and again when the judge can see the text.
         self._guard.arm()
         self.call_after_refresh(self._guard.arm)
 
-    def _select(self, index: int | None) -> None:
-        sheet, previous, self.selected = self.session.sheet, self.selected, index
-        self.set_class(index is not None, "-tagging")
-        if index is not None:
-            error = sheet.errors[index]
-            self._picker.offer(operations(error, sheet.item.mt, sheet.post_edit), error.category)
-            self.set_focus(self._picker.search)
-            self.call_after_refresh(self._texts.reveal_changes)
-        elif previous is not None:
-            self.set_focus(self._editor)
-            self._picker.rest()
-        self._draw()
+    def select(self, index: int | None) -> None:
+        """Tag an error, or with None go back to the editor."""
+        if index is None:
+            self.desk.picker.rest(self.session.study.taxonomy)
+            self.enter(Mode(self))
+        else:
+            mode = Tagging(self, index)
+            self.enter(mode)
+            self.advice.rank(mode.error, mode.rank)
 
-    def _draw(self) -> None:
-        self._status.show(self.session)
-        self._texts.show(self.session.sheet, self.selected)
-        self._errors.show(self.session.sheet, self.selected)
-        self._say(hint(self.session, self.selected))
+    def enter(self, mode: Mode) -> None:
+        self.current, self.mode = mode, mode.name
+        self.draw()
+        self.set_focus(self.desk.editor if mode.name == actions.EDITING else None, scroll_visible=False)
 
-    def _say(self, message: str, *, alarm: bool = False) -> None:
-        self._hint.update(printable(message))
-        self._hint.set_class(alarm, "-alarm")
+    def draw(self, dragged: Pointed | None = None) -> None:
+        mode = self.current
+        self._draw_status()
+        self.desk.draw(mode.selected, dragged or mode.pointed, picking=isinstance(mode, Tagging))
+        self.say(self._notice or mode.hint(), alarm=bool(self._notice))
+        self.key_bar.draw()
+
+    def notice(self, message: str) -> None:
+        """A warning that stays until the next key."""
+        self._notice = message
+        self.draw()
+
+    def take_advice(self, advice: Advice | None) -> None:
+        """Suggestions for the present post-edit, or None if there will be none."""
+        sheet, mode, before = self.session.sheet, self.current, self.session.sheet.errors
+        terms, self.desk.view.missed_terms = (
+            self.desk.view.missed_terms,
+            advice.missed_terms if advice else (),
+        )
+        if not sheet.awaits_suggestions and list(terms) == list(self.desk.view.missed_terms):
+            return
+        if sheet.awaits_suggestions:
+            # While an error is selected, the list holds still.
+            holds_still = advice is None or (mode.selected is not None and not sheet.untagged())
+            sheet.suggest(sheet.suggested() if advice is None or holds_still else advice.errors)
+        if sheet.errors != before:
+            self.session.keep_draft()
+            if mode.selected is not None:
+                self.select(min(mode.selected, len(sheet.errors) - 1) if sheet.errors else None)
+        self.draw()
+
+    async def action_confirm(self) -> None:
+        if not self._guard.admits():
+            return
+        sheet = self.session.sheet
+        seen = [error.category for error in sheet.errors]
+        await self.advice.settle()
+        if untagged := sheet.untagged():
+            self.select(untagged[0])
+        elif seen == [error.category for error in sheet.errors]:  # Nobody confirms tags unseen.
+            with self.explaining(_NOT_SAVED):
+                self.session.confirm()
+                self.advice.adviser.ask(Adviser.learn, sheet.as_judgment(Status.CONFIRMED))
+                self.turned()
+
+    def action_skip(self) -> None:
+        if self._guard.admits():
+            with self.explaining(_NOT_SAVED):
+                self.session.skip()
+                self.turned()
+
+    async def action_retag(self) -> None:
+        await self._retag(last=False)
+
+    async def action_retag_last(self) -> None:
+        await self._retag(last=True)
+
+    def action_next(self) -> None:
+        self._turn(partial(self.session.step), "This is the last translation.")
+
+    def action_previous(self) -> None:
+        self._turn(partial(self.session.step, backwards=True), "This is the first translation.")
+
+    def action_undo(self) -> None:
+        self._turn(self.session.undo, "There is nothing to undo.")
+
+    def action_redo(self) -> None:
+        self._turn(self.session.redo, "There is nothing to redo.")
+
+    def action_revert(self) -> None:
+        with self.session.changing() as sheet:
+            sheet.restore(sheet.stored)
+        self._show_work()
+
+    def action_reuse(self) -> None:
+        if earlier := self.desk.view.earlier:
+            self._overwrite(earlier)
+        else:
+            self.say("You have post-edited no other output of this source.")
+
+    def action_external(self) -> None:
+        post_edit, failure = self.session.sheet.post_edit, None
+        try:
+            with self.app.suspend():
+                try:
+                    post_edit = edit_outside(post_edit)
+                except UserError as error:  # Raised in here, it would leave the screen suspended.
+                    failure = error
+        except SuspendNotSupported:
+            raise UserError("this terminal cannot be lent to an editor") from None
+        if failure:
+            raise failure
+        self.session.effort.touch()
+        self._overwrite(post_edit)
+
+    def action_flag_source(self) -> None:
+        self._flag(BAD_SOURCE)
+
+    def action_flag_reference(self) -> None:
+        self._flag(BAD_REFERENCE)
+
+    def action_reference(self) -> None:
+        if self.session.options.hide_reference:
+            self.say("This study keeps the reference hidden.")
+        else:
+            self.desk.view.reference = not self.desk.view.reference
+            self.draw()
+
+    def action_context(self) -> None:
+        self.desk.view.context = not self.desk.shows_context
+        self.draw()
+        if self.desk.view.context and not self.desk.shows_context:
+            self.say("This segment has no neighbours in its document.")
+
+    def action_scroll_texts_up(self) -> None:
+        self.desk.texts.scroll_all(-1)
+
+    def action_scroll_texts_down(self) -> None:
+        self.desk.texts.scroll_all(1)
+
+    @on(Editor.Changed)
+    def _read_editor(self) -> None:
+        editor = self.desk.editor
+        if editor.post_edit != self.session.sheet.post_edit:
+            with self.session.changing(run=editor.word_number) as sheet:
+                sheet.edit(editor.post_edit)
+            self.advice.update()
+            self.draw()
+
+    @on(Editor.SelectionChanged)
+    def _follow_cursor(self) -> None:
+        if self.desk.is_crowded and self.desk.editor.post_edit == self.session.sheet.post_edit:
+            self.draw()
+
+    @on(Editor.TagKept)
+    def _explain_tags(self) -> None:
+        self.notice(
+            "Inline tags are protected. To move one, select it, cut with ctrl+x and paste with ctrl+v."
+        )
+
+    @on(events.DescendantFocus)
+    def _editor_clicked(self) -> None:
+        if self.focused is self.desk.editor and self.mode != actions.EDITING:
+            self.select(None)
+
+    @on(_FromThread)
+    def _run(self, message: _FromThread) -> None:
+        message.run()
+
+    def _category_clicked(self, category: Category) -> None:
+        if isinstance(self.current, Tagging):
+            self.current.choose(category)
+        else:
+            self.say("Select an error first, then its category.")
+
+    async def _retag(self, *, last: bool) -> None:
+        await self.advice.settle()
+        if errors := self.session.sheet.errors:
+            self.select(len(errors) - 1 if last else 0)
+        else:
+            key = self.workbench.keymap.shown("mark")
+            self.say(f"No error yet. Correct the post-edit, or mark words with {key}.")
+
+    def _turn(self, move: Callable[[], bool], refusal: str) -> None:
+        before = self.session.sheet.item
+        with self.explaining(_NOT_SAVED):
+            if not move():
+                self.say(refusal)
+            elif (before.segment, before.systems) == (
+                self.session.sheet.item.segment,
+                self.session.sheet.item.systems,
+            ):
+                self._show_work()
+            else:
+                self.turned()
+
+    def _flag(self, flag: str) -> None:
+        with self.session.changing() as sheet:
+            sheet.toggle_flag(flag)
+        self.draw()
+
+    def _overwrite(self, post_edit: str) -> None:
+        with self.session.changing() as sheet:
+            sheet.edit(post_edit)
+        self._show_work()
+
+    def _show_work(self) -> None:
+        self.desk.editor.overwrite(self.session.sheet.post_edit)
+        self.select(None)
+        self.advice.update()
+
+    def _draw_status(self) -> None:
+        self._status.show([status_line(self.session, self.size.width - 2)])

@@ -28,10 +28,17 @@ class OrderedKeysApp(App[None]):
         else:
             await super().on_event(event)
 
+    async def intercept(self, event: events.Event) -> bool:
+        """Act on a key or a paste in its turn. False passes it on to the focused widget."""
+        return False
+
     async def _deliver(self) -> None:
-        path = (self.focused or self.screen).ancestors_with_self
-        await super().on_event(self._held[0])
-        self._trail(path)
+        if await self.intercept(self._held[0]):
+            self._trail([self.screen])
+        else:
+            path = (self.focused or self.screen).ancestors_with_self
+            await super().on_event(self._held[0])
+            self._trail(path)
 
     def _trail(self, path: Sequence[DOMNode]) -> None:
         """Queue behind the key at each node that it bubbles through."""

@@ -1,51 +1,54 @@
 """The top line, which says where the judge is, and the hint, which says what comes next."""
 
-from textual.app import ComposeResult
-from textual.containers import HorizontalGroup
 from textual.content import Content
-from textual.widgets import Static
 
 from mtcore.base.terminal import printable
 from workbench.judging.session import Session
+from workbench.judging.worksheet import is_suggested
 from workbench.records import Status
+from workbench.tui.lines import spread
+from workbench.tui.preferences import Keymap
 
 
-class StatusBar(HorizontalGroup):
-    def compose(self) -> ComposeResult:
-        yield Static(id="place", markup=False)
-        yield Static(id="progress", markup=False)
-
-    def show(self, session: Session) -> None:
-        sheet, segment = session.sheet, session.sheet.item.segment
-        status = sheet.item.judgment.status
-        state = "draft" if sheet.is_changed else "unjudged" if status is Status.DRAFT else status.value
-        details = [state]
-        if session.alternatives > 1:
-            details.append(f"translation {session.position + 1} of {session.alternatives}")
-        if len(session.systems) == 1:  # Among several, a name would sway the judge.
-            details += session.systems
-        details += filter(None, (segment.document, session.study.path.name))
-        place = Content.assemble((f"Segment {segment.number}", "bold"), printable(" · ".join(["", *details])))
-        self.get_child_by_id("place", Static).update(place)
-        self.get_child_by_id("progress", Static).update(
-            Content.assemble(f"{session.judge} · ", (f"{session.done:,} of {session.total:,} judged", "bold"))
-        )
+def status_line(session: Session, width: int) -> Content:
+    sheet, item = session.sheet, session.sheet.item
+    status = item.judgment.status
+    details = ["draft" if sheet.is_changed else "unjudged" if status is Status.DRAFT else status.value]
+    if len(session.siblings) > 1:
+        details.append(f"output {session.position + 1} of {len(session.siblings)}")
+    if not session.is_blind:
+        details.append(", ".join(item.systems))
+    details += filter(None, (item.segment.document, session.study.path.name))
+    place = Content.assemble(
+        (f"Segment {item.segment.number}", "bold"), printable(" · ".join(["", *details]))
+    )
+    progress = [Content(printable(session.judge)).truncate(12, ellipsis=True)]
+    if counts := session.tally.counts:
+        progress.append(Content.styled("{:,} of {:,}".format(*counts), "bold"))
+    if seconds := session.tally.seconds_left:
+        progress.append(Content(f"{_duration(seconds)} left"))
+    return spread(place, Content(" · ").join(progress), width)
 
 
-def hint(session: Session, selected: int | None) -> str:
-    sheet = session.sheet
-    if selected is not None:
-        return f"Tag error {selected + 1} of {len(sheet.errors)}."
-    if untagged := len(sheet.untagged()):
-        return f"When the post-edit is done, press Enter to tag {_errors(untagged)}."
+def editing_hint(session: Session, keymap: Keymap) -> str:
+    sheet, enter = session.sheet, keymap.shown("confirm").capitalize()
+    errors = f"{len(sheet.errors)} error{'s' * (len(sheet.errors) != 1)}"
     if sheet.item.is_judged and not sheet.is_changed:
-        if session.done == session.total:
-            return "All judged. Quit, and run 'workbench report' for the counts."
-        return "Already judged. Enter goes to the next unjudged translation."
+        if sheet.item.judgment.status is Status.SKIPPED:
+            return f"Skipped. {enter} confirms it after all, with {errors}."
+        if session.tally.is_finished:
+            return (
+                f"All judged. Quit with {keymap.shown('leave')}, and run 'workbench report' for the counts."
+            )
+        return f"Already judged. {enter} goes to the next unjudged translation."
+    if sheet.untagged() and not sheet.awaits_suggestions:
+        return f"When the post-edit is done, press {enter} to tag what is left."
     if sheet.errors:
-        return f"Enter confirms {_errors(len(sheet.errors))}."
-    return "Correct as little as you can. Enter now records: no error."
+        unchecked = any(map(is_suggested, sheet.errors)) or not (sheet.is_changed or sheet.item.is_judged)
+        return f"{enter} confirms {errors}{', as suggested' * unchecked}."
+    return f"Correct as little as you can. {enter} now records: no error."
 
 
-def _errors(count: int) -> str:
-    return f"{count} error{'s' * (count != 1)}"
+def _duration(seconds: float) -> str:
+    minutes = max(round(seconds / 60), 1)
+    return f"{minutes} min" if minutes < 100 else f"{round(minutes / 60):,} h"

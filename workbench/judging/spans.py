@@ -1,0 +1,86 @@
+"""Comparing and redrawing the spans of errors, word by word."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.records import Error, Span, Spans
+
+
+def overlap(first: Span, second: Span) -> bool:
+    """Whether they share a character, are the same place, or one is a place inside the other."""
+    return first == second or (first[0] < second[1] and second[0] < first[1])
+
+
+def any_overlap(first: Iterable[Span], second: Sequence[Span]) -> bool:
+    return any(overlap(one, other) for one in first for other in second)
+
+
+def coincide(first: Error, second: Error) -> bool:
+    """Whether two errors are about the same words. Two words may be missing at one place."""
+    if first.post_edit_spans and second.post_edit_spans:
+        return any(
+            any_overlap(_solid(getattr(first, side)), getattr(second, side))
+            for side in ("mt_spans", "post_edit_spans")
+        )
+    return any_overlap(first.mt_spans, second.mt_spans)
+
+
+def nudge(span: Span, words: Sequence[Span], steps: int, *, end: bool) -> Span:
+    """Move one edge of a span by a word, keeping at least one. A place moves as a whole."""
+    start, stop = span
+    if start == stop:
+        place = _neighbour(gaps(words), start, steps)
+        return place, place
+    if end:
+        return start, _neighbour([last for _, last in words if last > start], stop, steps)
+    return _neighbour([first for first, _ in words if first < stop], start, steps), stop
+
+
+def gaps(words: Sequence[Span]) -> list[int]:
+    """The places where a word can be missing: before each word, and after the last."""
+    return [start for start, _ in words] + [words[-1][1] if words else 0]
+
+
+def pieces(spans: Spans, words: Sequence[Span]) -> list[Span]:
+    """The words within the spans, and the spans that are only a place."""
+    inside = [
+        (max(start, first), min(end, last))
+        for start, end in _solid(spans)
+        for first, last in words
+        if overlap((start, end), (first, last))
+    ]
+    return sorted([*inside, *(span for span in spans if span[0] == span[1])])
+
+
+def cut(spans: Spans, words: Sequence[Span], count: int) -> tuple[Spans, Spans]:
+    """The spans of the first `count` pieces, and of the rest. A side with none gets the place between."""
+    parts = pieces(spans, words)
+
+    def gathered(chosen: list[Span], side: int) -> Spans:
+        groups = ([part for part in chosen if start <= part[0] and part[1] <= end] for start, end in spans)
+        joined = tuple((group[0][0], group[-1][1]) for group in groups if group)
+        if joined or not parts:
+            return joined
+        return ((parts[side][side], parts[side][side]),)
+
+    return gathered(parts[:count], 0), gathered(parts[count:], -1)
+
+
+def united(spans: Iterable[Span]) -> Spans:
+    """In order, with those that overlap made one."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start < result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        else:
+            result.append((start, end))
+    return tuple(result)
+
+
+def _solid(spans: Spans) -> list[Span]:
+    return [(start, end) for start, end in spans if start < end]
+
+
+def _neighbour(places: Sequence[int], place: int, steps: int) -> int:
+    if steps > 0:
+        return next((it for it in places if it > place), place)
+    return next((it for it in reversed(places) if it < place), place)

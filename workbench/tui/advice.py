@@ -1,0 +1,98 @@
+"""Keeping the screen supplied from the adviser, without ever making a key wait for it."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from mtcore.base.errors import UserError
+from workbench.edits.tokens import tokenise
+from workbench.judging.adviser import Adviser, AdviserProcess
+from workbench.records import Error, Span
+
+if TYPE_CHECKING:
+    from workbench.tui.judging import JudgingScreen
+
+T = TypeVar("T")
+
+_PATIENCE_SECONDS = 0.5
+
+
+class AdviceFeed:
+    def __init__(self, screen: "JudgingScreen", adviser: AdviserProcess) -> None:
+        self.adviser = adviser
+        self._screen = screen
+        self._words: dict[str, list[Span]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._advising: asyncio.Task[None] | None = None
+        self._advised: object = None
+        self._started = self._ready = self._complained = False
+
+    def start(self) -> None:
+        """Once the first screen is up."""
+        self._started = True
+        self._spawn(self._warm_up())
+        self.update()
+
+    def stop(self) -> None:
+        self._started = False
+        for task in self._tasks:
+            task.cancel()
+
+    def update(self) -> None:
+        """The worksheet or its post-edit may have changed."""
+        if self._started and (self._advising is None or self._advising.done()):
+            self._advising = self._spawn(self._advise())
+
+    async def settle(self) -> None:
+        """Give suggestions that are on their way a moment to come."""
+        if self._advising and self._ready and self._screen.session.sheet.awaits_suggestions:
+            await asyncio.wait([self._advising], timeout=_PATIENCE_SECONDS)
+
+    def words(self, text: str) -> list[Span]:
+        """Until the adviser has split them, Chinese and Japanese go by character."""
+        return self._words.get(text) or [(token.start, token.end) for token in tokenise(text)]
+
+    def rank(self, error: Error, then: Callable[[list[str]], object]) -> None:
+        sheet = self._screen.session.sheet
+        texts = sheet.item.segment.source, sheet.item.mt, sheet.post_edit
+
+        async def fetch() -> None:
+            if names := await self._answer(self.adviser.ask(Adviser.alternatives, *texts, error)):
+                then(names)
+
+        self._spawn(fetch())
+
+    async def _warm_up(self) -> None:
+        notes = await self._answer(self.adviser.ask(Adviser.warm_up))
+        self._ready = True
+        if notes:
+            self._screen.notice(" ".join(notes))
+
+    async def _advise(self) -> None:
+        """One request at a time, so that fast typing builds up no queue."""
+        session = self._screen.session
+        while (session.sheet, session.sheet.post_edit) != self._advised or session.sheet.awaits_suggestions:
+            sheet, post_edit = session.sheet, session.sheet.post_edit
+            source, mt = sheet.item.segment.source, sheet.item.mt
+            advice = await self._answer(self.adviser.ask(Adviser.advise, source, mt, post_edit))
+            if sheet is session.sheet and post_edit == sheet.post_edit:
+                self._advised = sheet, post_edit
+                self._screen.take_advice(advice)
+                if not {source, mt} <= self._words.keys():
+                    self._words = await self._answer(self.adviser.ask(Adviser.words, source, mt)) or {}
+
+    async def _answer(self, future: Future[T]) -> T | None:
+        try:
+            return await asyncio.wrap_future(future)
+        except UserError as error:
+            if not self._complained:
+                self._complained = True
+                self._screen.notice(f"No suggestions: {error}. Tag the errors yourself.")
+            return None
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
