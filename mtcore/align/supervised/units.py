@@ -1,0 +1,122 @@
+"""The units in which text is counted: word forms, stems, endings and two-word phrases.
+
+A unit is known by a 64-bit key that is the same in every text, so a model needs no vocabulary.
+"""
+
+import unicodedata
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mtcore.align.text import Words
+from mtcore.base.arrays import Array, Ragged
+from mtcore.base.hashing import find_keys, index_keys
+from mtcore.text.vocabulary import stable_hashes
+
+CUTS = {"form": slice(None), "stem": slice(5), "root": slice(3), "ending": slice(-2, None)}
+_LONGEST_SPELLING = 40  # Comparing two spellings takes quadratic time.
+_ODD = np.int64(0x2545F4914F6CDD1D)
+
+
+class Table(NamedTuple):
+    """A row of float32 for each key."""
+
+    keys: Array
+    places: Array
+    rows: Array  # The last one, of noughts, is for all other keys.
+
+    @classmethod
+    def of(cls, keys: Array, *columns: Array) -> Self:
+        rows = np.zeros((len(keys) + 1, len(columns)), np.float32)
+        rows[:-1] = np.column_stack(columns)
+        return cls(keys, index_keys(keys), rows)
+
+    def look_up(self, keys: Array) -> Array:
+        """(columns, keys)"""
+        return self.rows.take(find_keys(self.keys, self.places, keys), axis=0).T
+
+
+class Side(NamedTuple):
+    """One side of a text. All but `words` have an entry for each word of its vocabulary."""
+
+    words: Words
+    cuts: dict[str, Array]
+    spellings: Array  # Strings, without case and accents.
+    letters: Array
+    punctuation: Array
+
+    @classmethod
+    def of(cls, words: Words) -> Self:
+        words, _ = _compact(words)
+        folded = [unicodedata.normalize("NFKC", word).casefold() for word in words.vocabulary]
+        return cls(
+            words,
+            {name: stable_hashes(word[cut] for word in folded) for name, cut in CUTS.items()},
+            np.array([_unaccented(word[:_LONGEST_SPELLING]) for word in folded], object),
+            np.array([len(word) for word in folded], np.float32),
+            np.array([not any(map(str.isalnum, word)) for word in folded], np.float32),
+        )
+
+    @property
+    def ids(self) -> Ragged:
+        return self.words.ids
+
+    def take(self, numbers: Array) -> "Side":
+        """These sentences, with no more vocabulary than they use."""
+        words, used = _compact(self.words.take(numbers))
+        cuts = {name: keys[used] for name, keys in self.cuts.items()}
+        return Side(words, cuts, self.spellings[used], self.letters[used], self.punctuation[used])
+
+    def keys(self, unit: str) -> Array:
+        """For each token: one of CUTS, or the phrase that it makes with the word "before" or "after" it."""
+        if unit in CUTS:
+            return np.asarray(self.cuts[unit][self.ids.values])
+        forms = self.keys("form")
+        return joined(self.beside(forms, {"before": -1, "after": 1}[unit]), forms)
+
+    def beside(self, values: Array, step: int) -> Array:
+        """For each token, the value of the one before (-1) or after (1) it; 0 at the edge of a sentence."""
+        moved = np.roll(values, -step)
+        edges = self.ids.offsets[:-1] if step < 0 else self.ids.offsets[1:] - 1
+        moved[edges[self.ids.lengths > 0]] = 0
+        return moved
+
+    def sentence_keys(self) -> Array:
+        forms = self.keys("form")
+        sums = np.append(0, joined(self.beside(forms, -1), forms).cumsum())
+        return np.diff(sums[self.ids.offsets])
+
+
+Text = tuple[Side, Side]
+
+
+def joined(first: Array, second: Array) -> Array:
+    """The keys of ordered pairs."""
+    mixed = (first * _ODD + second) * _ODD
+    return np.asarray(mixed ^ (mixed >> 32))
+
+
+def lengths_of(text: Text) -> Array:
+    return np.column_stack([side.ids.lengths for side in text])
+
+
+def take(text: Text, numbers: Array) -> Text:
+    return text[0].take(numbers), text[1].take(numbers)
+
+
+def batches(text: Text, cells: int = 250_000) -> list[Array]:
+    """The sentences' numbers, in runs of about so many cells."""
+    sizes = (lengths_of(text) + 1).prod(axis=1).cumsum()
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(sizes // cells)) + 1)
+
+
+def _compact(words: Words) -> tuple[Words, Array]:
+    seen = np.zeros(len(words.vocabulary), bool)
+    seen[words.ids.values] = True
+    used = np.flatnonzero(seen)
+    ids = words.ids.mapped(seen.cumsum(dtype=np.int32) - 1)
+    return Words(ids, [words.vocabulary[word] for word in used.tolist()]), used
+
+
+def _unaccented(word: str) -> str:
+    return "".join(mark for mark in unicodedata.normalize("NFD", word) if not unicodedata.combining(mark))
