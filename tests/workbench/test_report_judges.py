@@ -11,6 +11,7 @@ from workbench.analysis.preferences import sign_test
 from workbench.records import Error, Judgment, Outcome, Preference
 from workbench.report.layout import lay_out
 from workbench.report.value import build_report
+from workbench.study.verdicts import Mark
 
 NOUN, VERB = "Wrong content word - noun", "Wrong content word - verb"
 TEXT = "one two three four"
@@ -51,12 +52,12 @@ def test_agreement_worked_by_hand(make_study):
 
 def test_errors_match_one_to_one():
     def errors(*spans):
-        return dict(enumerate({"mt": [span]} for span in spans))
+        return dict(enumerate(Mark(mt=(span,)) for span in spans))
 
     assert match(errors((0, 9)), errors((0, 2), (3, 9))) == [(0, 1), (-1, 0)]
     assert match(errors((0, 3)), errors((3, 5))) == [(0, -1), (-1, 0)]
     assert match(errors((4, 4)), errors((4, 4))) == [(0, 0)]
-    assert match({0: {"source": [(1, 5)]}}, {0: {"source": [(4, 8)]}}) == [(0, 0)]
+    assert match({0: Mark(source=((1, 5),))}, {0: Mark(source=((4, 8),))}) == [(0, 0)]
 
 
 def test_the_sign_test_is_exact():

@@ -1,7 +1,7 @@
 """How far two judges of the same output agree: on whether it has errors, where, and of which kind."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -15,7 +15,7 @@ from workbench.analysis.intervals import Rate, rates, resampled
 from workbench.analysis.ledger import Indices, Ledger, number_distinct, severity_of
 from workbench.analysis.ngrams import divide
 from workbench.analysis.tally import UNTAGGED
-from workbench.records import Status
+from workbench.records import Spans, Status
 from workbench.study.verdicts import Mark, Verdict
 
 UNMARKED = "(not marked)"
@@ -73,15 +73,15 @@ class Pairing:
             return {
                 at: mark
                 for at, mark in enumerate(verdict.errors)
-                if mark.get("category", "") in index and (not severities or severity_of(mark) in severities)
+                if mark.category in index and (not severities or severity_of(mark.severity) in severities)
             }
 
         links: list[int] = []
         for row, (_, _, first, second) in enumerate(self.meetings):
             ours, theirs = errors(first), errors(second)
             for i, j in match(ours, theirs):
-                one = index[ours[i].get("category", "")] if i >= 0 else unmarked
-                other = index[theirs[j].get("category", "")] if j >= 0 else unmarked
+                one = index[ours[i].category] if i >= 0 else unmarked
+                other = index[theirs[j].category] if j >= 0 else unmarked
                 links += row, i, j, one, other
         self.links = np.array(links, np.intp).reshape(-1, 5)
         """A meeting, an error's position with each judge or -1, and the index in `names` of each."""
@@ -130,7 +130,7 @@ class Pairing:
 def match(ours: Mapping[int, Mark], theirs: Mapping[int, Mark]) -> list[tuple[int, int]]:
     """Pair up errors one to one, the most overlapping first. -1 stands beside an error with no partner."""
     overlaps = [
-        (-share, one.get("category") != other.get("category"), i, j)
+        (-share, one.category != other.category, i, j)
         for i, one in ours.items()
         for j, other in theirs.items()
         if (share := _overlap(one, other))
@@ -145,15 +145,15 @@ def match(ours: Mapping[int, Mark], theirs: Mapping[int, Mark]) -> list[tuple[in
 
 
 def _overlap(one: Mark, other: Mark) -> float:
-    for side in ("mt", "source"):
-        if side in one and side in other and (share := _shared(one[side], other[side])):
-            return share
+    if one.source and other.source:
+        return max(_shared(one.mt, other.mt), _shared(one.source, other.source))
+    if one.mt or other.mt or one.source or other.source:
+        return _shared(one.mt, other.mt)
     # An error with no place, as some tools record an omission, matches another of its category.
-    placed = "mt" in one or "source" in one or "mt" in other or "source" in other
-    return float(not placed and one.get("category") == other.get("category"))
+    return one.category == other.category
 
 
-def _shared(ours: Iterable[Sequence[int]], theirs: Iterable[Sequence[int]]) -> float:
+def _shared(ours: Spans, theirs: Spans) -> float:
     """The best intersection over union of two spans. The place of a missing word is one character wide."""
     best = 0.0
     for start, end in ours:

@@ -3,18 +3,18 @@
 A reference differs from a good translation in many ways that are no errors, so this is only an estimate.
 """
 
-import json
 from collections.abc import Sequence
 from importlib.metadata import version
+
+import msgspec
 
 from mtcore.base.progress import Progress
 from workbench.analysis.ledger import Entry, Ledger
 from workbench.analysis.tally import Tally
 from workbench.records import Status
 from workbench.study import Study
-from workbench.study.database import to_json
 from workbench.study.statistics import digest
-from workbench.study.verdicts import Mark, Verdict
+from workbench.study.verdicts import Mark, Verdict, decode_marks
 
 Triple = tuple[str, str, str]
 
@@ -56,8 +56,9 @@ def _triple(ledger: Ledger, entry: Entry) -> Triple:
     return segment.source, entry.mt, next(filter(None, segment.references))
 
 
-def _suggested(study: Study, triples: Sequence[Triple], progress: Progress) -> dict[Triple, list[Mark]]:
+def _suggested(study: Study, triples: Sequence[Triple], progress: Progress) -> dict[Triple, tuple[Mark, ...]]:
     taxonomy = study.taxonomy
+    identifiers = {category.name: category.id for category in taxonomy.categories}
     label = f"estimate|{version('mt-workbench')}|{digest([it.id for it in taxonomy.categories])}"
     keys = {triple: digest(*triple) for triple in triples}
     known = study.statistics.load(label, keys.values())
@@ -68,15 +69,11 @@ def _suggested(study: Study, triples: Sequence[Triple], progress: Progress) -> d
         with progress.task("Estimating errors from the references", len(missing)) as advance:
             for triple, errors in zip(missing, suggester.suggest_all(missing), strict=True):
                 marks = [
-                    {
-                        "category": study.categories.id_of(error.category) if error.category else "",
-                        "mt": error.mt_spans,
-                        "post_edit": error.post_edit_spans,
-                    }
-                    for error in errors
+                    Mark(identifiers.get(it.category or "", ""), it.mt_spans, it.post_edit_spans)
+                    for it in errors
                 ]
-                fresh[keys[triple]] = to_json(marks).encode()
+                fresh[keys[triple]] = msgspec.json.encode(marks)
                 advance(1)
         study.statistics.store(label, fresh)
         known |= fresh
-    return {triple: json.loads(known[key]) for triple, key in keys.items()}
+    return {triple: decode_marks(known[key]) for triple, key in keys.items()}

@@ -143,11 +143,12 @@ def example(ledger: Ledger, system: str, *verdicts: Verdict) -> Example:
     for verdict in verdicts:
         sides = {"source": in_source, "mt": [], "post_edit": []}
         for mark in verdict.errors:
-            for side, marks in sides.items():
-                marks += [(start, end, len(errors)) for start, end in mark.get(side, ())]
-            category = ledger.taxonomy.by_id.get(mark.get("category", ""), UNTAGGED).name
+            for marks, spans in zip(sides.values(), (mark.source, mark.mt, mark.post_edit), strict=True):
+                for start, end in spans:
+                    marks.append((start, end, len(errors)))
+            category = ledger.taxonomy.by_id.get(mark.category, UNTAGGED).name
             judge = verdict.judge if len(verdicts) > 1 else None
-            errors.append(" · ".join(filter(None, (judge, category, mark.get("severity"), mark.get("note")))))
+            errors.append(" · ".join(filter(None, (judge, category, mark.severity, mark.note))))
         passages.append(
             Passage(verdict.judge if len(verdicts) > 1 else "Output", verdict.mt, target, sides["mt"])
         )

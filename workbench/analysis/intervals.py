@@ -56,4 +56,4 @@ def ratio(sums: Floats) -> Floats:
 
 def enough_documents(documents: np.ndarray) -> bool:
     """Whether to resample these documents. With fewer, only segments say anything about the spread."""
-    return len(set(documents.tolist())) >= _FEWEST_DOCUMENTS
+    return int(np.count_nonzero(np.bincount(documents))) >= _FEWEST_DOCUMENTS

@@ -53,7 +53,7 @@ class Ledger:
         judged: defaultdict[tuple[int, str], list[Verdict]] = defaultdict(list)
         for verdict in verdicts:
             if not self.selection.judges or verdict.judge in self.selection.judges:
-                judged[verdict[:2]].append(verdict)
+                judged[verdict.segment, verdict.mt].append(verdict)
         self.outputs = {
             system: [
                 Entry(self.places[output[0]], output[1], _holding(judged.get(output, ()), system))
@@ -94,7 +94,10 @@ class Ledger:
             ),
             "documents": ("document", lambda: (segment.document for segment in self.segments)),
             "domains": ("domain", lambda: (segment.domain for segment in self.segments)),
-            "severities": ("severity", lambda: (severity_of(it) for v in verdicts for it in v.errors)),
+            "severities": (
+                "severity",
+                lambda: (severity_of(it.severity) for v in verdicts for it in v.errors),
+            ),
         }
         spelled: dict[str, Any] = {
             field: tuple(spelled_as_known(wanted, set(filter(None, names())), kind))
@@ -131,8 +134,8 @@ def confirmed(entry: Entry, system: str) -> list[Verdict]:
     return found
 
 
-def severity_of(mark: dict[str, Any]) -> str:
-    return str(mark.get("severity") or UNRATED).casefold()
+def severity_of(stated: str | None) -> str:
+    return (stated or UNRATED).casefold()
 
 
 def number_distinct(values: Iterable[Any]) -> tuple[Indices, dict[Any, int]]:

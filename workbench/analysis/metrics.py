@@ -1,7 +1,7 @@
 """BLEU, chrF, TER and HTER as sacrebleu defines them, from per-segment statistics that the study stores."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -50,8 +50,8 @@ class Metrics:
     def statistics(self, name: str, pairs: Sequence[Pair]) -> Floats:
         """Shape (pairs, counts), for one pair or more. `self[name].score` takes any sum of these rows."""
         metric, label = self[name], f"{name}|{self.signature(name, pairs[:1])}"
-        keys = list(_keys(pairs, metric.block))
-        known = self._store.load(label, keys)
+        keys = _keys(pairs, metric.block)
+        known = self._store.load(label, sorted(keys))
         missing = list({key: at * metric.block for at, key in enumerate(keys) if key not in known}.items())
         step = _BATCH // metric.block
         slow = len(missing) * metric.block > _WORTH_A_BAR
@@ -135,12 +135,16 @@ def _splitter(tokenizer: Any) -> Callable[[str], list[str]]:
     return split
 
 
-def _keys(pairs: Sequence[Pair], block: int) -> Iterator[int]:
+def _keys(pairs: Sequence[Pair], block: int) -> list[int]:
     """Digests of the texts themselves, so that no stored statistic can go stale."""
-    # Lone surrogates part the texts, since no stored text holds one.
-    texts = ["\ud800".join((output, *references)) for output, references in pairs]
+    # The bytes that part the texts never occur in UTF-8.
+    texts = [
+        output.encode()
+        + b"\xff"
+        + (others[0].encode() if len(others) == 1 else b"\xff".join(map(str.encode, others)))
+        for output, others in pairs
+    ]
     if block > 1:
-        texts = ["\ud801".join(texts[start : start + block]) for start in range(0, len(texts), block)]
-    for text in texts:
-        digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
-        yield int.from_bytes(digest, signed=True)
+        texts = [b"\xfe".join(texts[start : start + block]) for start in range(0, len(texts), block)]
+    digests = np.frombuffer(b"".join([hashlib.sha256(text).digest() for text in texts]), "<i8")
+    return list(digests[::4].tolist())

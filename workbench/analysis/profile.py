@@ -55,11 +55,11 @@ def profile(tally: Tally) -> Profile:
     categories, errors = tally.categories, tally.errors
     totals = tally.totals(errors, errors.category, len(categories))
     found = sorted((at for at, total in enumerate(totals) if total), key=lambda at: -totals[at])
-    table = tally.table(errors.category, len(categories))[:, found]
+    table = tally.by_unit(errors.row, errors.category, len(categories))[:, found]
     groups = tally.ledger.taxonomy.groups
     members = np.array([[categories[at].id in group for group in groups.values()] for at in found], float)
     grouped = table @ members.reshape(len(found), len(groups))
-    buckets = np.eye(len(BUCKETS))[tally.buckets]
+    buckets = tally.by_unit(np.arange(len(tally.place)), tally.buckets, len(BUCKETS))
     operations: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for at in found:
         if operation := categories[at].operation:
@@ -69,16 +69,18 @@ def profile(tally: Tally) -> Profile:
     judged, names = round(tally.weight.sum()), [categories[at].name for at in found]
 
     def rated(labels: Iterable[str], amounts: Floats, *, shares: bool = False) -> dict[str, Rate]:
-        return dict(zip(labels, tally.rates(amounts, shares=shares), strict=True)) if judged else {}
+        if not judged:
+            return {}
+        return dict(zip(labels, rates(amounts, buckets.sum(axis=1), None, shares=shares), strict=True))
 
     return Profile(
         judged=judged,
         errors=tidy(float(tally.weight @ tally.sizes)),
-        distribution=dict(zip(BUCKETS, map(tidy, tally.weight @ buckets), strict=True)),
+        distribution=dict(zip(BUCKETS, map(tidy, buckets.sum(axis=0)), strict=True)),
         distribution_shares=rated(BUCKETS, buckets, shares=True),
         categories={categories[at].name: totals[at] for at in found},
         category_rates=rated(names, table),
-        groups=dict(zip(groups, map(tidy, tally.weight @ grouped), strict=True)),
+        groups=dict(zip(groups, map(tidy, grouped.sum(axis=0)), strict=True)),
         group_rates=rated(groups, grouped),
         operations=dict(operations),
         excused={categories[at].name: total for at, total in enumerate(excused) if total},
@@ -89,12 +91,17 @@ def frequent_corrections(tally: Tally) -> dict[str, list[Correction]]:
     """The most frequent of each category."""
     codes, corrections = tally.corrections[0], list(tally.corrections[1])
     totals = np.bincount(codes, tally.weight[tally.errors.row], len(corrections))
-    found: defaultdict[int, list[Correction]] = defaultdict(list)
-    for at in np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)].tolist():
-        category, old, new = corrections[at]
-        if (old or new) and len(found[category]) < _CORRECTIONS_SHOWN:
-            found[category].append(Correction(old, new, tidy(totals[at])))
-    return {tally.categories[category].name: listed for category, listed in found.items()}
+    category = np.zeros(len(corrections), np.intp)
+    category[codes] = tally.errors.category
+    found = {}
+    for at in np.flatnonzero(np.bincount(category, totals)).tolist():
+        own = np.flatnonzero((category == at) & (totals > 0))
+        # Two more than are shown, in case errors with no words at all are among them.
+        best = own[np.argsort(-totals[own], kind="stable")[: _CORRECTIONS_SHOWN + 2]].tolist()
+        listed = [Correction(corrections[it][1], corrections[it][2], tidy(totals[it])) for it in best]
+        listed = [it for it in listed if it.old or it.new]
+        found[tally.categories[at].name] = listed[:_CORRECTIONS_SHOWN]
+    return found
 
 
 def breakdown(tally: Tally, facet: str) -> dict[str, Part]:

@@ -11,10 +11,9 @@ import numpy as np
 from mtcore.base.bootstrap import Floats
 from workbench.analysis import mqm
 from workbench.analysis.counts import speaking
-from workbench.analysis.intervals import Rate, rates
 from workbench.analysis.ledger import Entry, Indices, Ledger, confirmed, number_distinct, severity_of
-from workbench.records import Status
-from workbench.study.verdicts import Mark, Verdict
+from workbench.records import Spans, Status
+from workbench.study.verdicts import Verdict
 from workbench.taxonomy import Category
 
 BUCKETS = ("0", "1", "2", "3", ">3")
@@ -64,11 +63,11 @@ class Tally:
         sizes = np.array([len(verdict.errors) for verdict in self.verdicts], np.intp)
         row = np.repeat(np.arange(len(sizes)), sizes)
         kind, kinds = number_distinct(
-            (mark.get("category", ""), mark.get("severity")) for it in self.verdicts for mark in it.errors
+            (mark.category, mark.severity) for it in self.verdicts for mark in it.errors
         )
         index = {category.id: at for at, category in enumerate(self.categories)}
         category = [index[identifier] for identifier, _ in kinds]
-        labels = [severity_of({"severity": severity}) for _, severity in kinds]
+        labels = [severity_of(severity) for _, severity in kinds]
         severity, severities = number_distinct(labels)
         penalty = [mqm.penalty(self.categories[at], it) for at, it in zip(category, labels, strict=True)]
         position = np.arange(len(row)) - (np.cumsum(sizes) - sizes)[row]
@@ -107,25 +106,26 @@ class Tally:
 
     @cached_property
     def corrections(self) -> tuple[Indices, dict[tuple[int, str, str | None], int]]:
-        """A number for each error, by its category, its words and what they became."""
-        rows, positions, categories = (column.tolist() for column in self.errors[:3])
-        verdicts = map(self.verdicts.__getitem__, rows)
-        return number_distinct(map(_correction, verdicts, positions, categories))
+        """A number for each error, by its category, its words and what a post-edit made of them."""
+        found = []
+        for row, position, category in zip(*(column.tolist() for column in self.errors[:3]), strict=True):
+            verdict = self.verdicts[row]
+            mark, post_edit = verdict.errors[position], verdict.post_edit
+            new = _excerpt(post_edit, mark.post_edit) if mark.post_edit and post_edit is not None else None
+            found.append((category, _excerpt(verdict.mt, mark.mt), new))
+        return number_distinct(found)
 
-    def table(self, codes: Indices, size: int) -> Floats:
-        """Shape (rows, size): how many errors of each row have each code."""
-        counts = np.bincount(self.errors.row * size + codes, minlength=len(self.place) * size)
-        return counts.reshape(len(self.place), size).astype(np.float64)
+    def by_unit(self, rows: Indices, codes: Indices, size: int) -> Floats:
+        """Shape (documents or segments, size): the weight of the events of each code, given their rows."""
+        counting, unit = self.rows, np.zeros(len(self.place), np.intp)
+        distinct, unit[counting] = np.unique(self.clusters(counting), return_inverse=True)
+        if not len(distinct):
+            return np.zeros((0, size))
+        counts = np.bincount(unit[rows] * size + codes, self.weight[rows], len(distinct) * size)
+        return counts.reshape(len(distinct), size).astype(np.float64, copy=False)
 
     def totals(self, errors: Errors, codes: Indices, size: int = 0) -> list[float]:
         return list(map(tidy, np.bincount(codes, self.weight[errors.row], size).tolist()))
-
-    def rates(self, amounts: Floats, base: Floats | None = None, *, shares: bool = False) -> list[Rate]:
-        """For each column of `amounts`, its rate for a segment, or for a unit of `base`."""
-        rows = self.rows
-        weight = self.weight[rows]
-        base = weight if base is None else weight * base[rows]
-        return rates(amounts[rows] * weight[:, None], base, self.clusters(rows), shares=shares)
 
     def set_aside(self, statuses: Collection[Status]) -> list[Verdict]:
         """For each output with no confirmed judgment, one of these statuses if it has any."""
@@ -170,18 +170,8 @@ def tidy(count: float) -> float:
     return int(count) if count == int(count) else count
 
 
-def _correction(verdict: Verdict, position: int, category: int) -> tuple[int, str, str | None]:
-    mark = verdict.errors[position]
-    return category, *marked_words(verdict, mark)
-
-
-def marked_words(verdict: Verdict, mark: Mark) -> tuple[str, str | None]:
-    """An error's words, and their correction if the post-edit shows one."""
-    old, spans = _excerpt(verdict.mt, mark.get("mt", ())), mark.get("post_edit")
-    return old, _excerpt(verdict.post_edit, spans) if spans and verdict.post_edit is not None else None
-
-
-def _excerpt(text: str, spans: Sequence[Sequence[int]]) -> str:
+def _excerpt(text: str, spans: Spans) -> str:
     if len(spans) == 1:
-        return text[spans[0][0] : spans[0][1]]
+        [(start, end)] = spans
+        return text[start:end]
     return " … ".join([text[start:end] for start, end in spans if start < end])

@@ -61,6 +61,7 @@ def report(
     ] = True,
 ) -> None:
     """Count the errors by category, with metrics, agreement and preferences."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting more takes longer than the small products.
     chosen = document_format(format_name, output)
 
     from workbench.analysis.selection import Selection

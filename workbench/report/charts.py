@@ -32,6 +32,11 @@ def axis(table: Table) -> Axis:
     return Axis(ticks[0], ticks[-1], ticks)
 
 
+def interval_widths(table: Table) -> list[int]:
+    """For each column, the characters of its longest interval, by which its figures line up."""
+    return [max(len(cell.interval) for cell in column) for column in zip(*table.rows, strict=True)]
+
+
 def largest(table: Table) -> float:
     return max((cell.number.value for row in table.rows for cell in row if cell.number), default=0) or 1
 

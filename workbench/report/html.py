@@ -2,12 +2,12 @@
 
 import base64
 import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import msgspec
 from markupsafe import Markup
 
 from workbench.analysis.examples import Example, Hit
@@ -15,7 +15,8 @@ from workbench.report import charts
 from workbench.report.document import Cell, Document, Gallery, Table
 
 _FOLDER = Path(__file__).with_name("page")
-_MOST_HITS = 12_000
+_MOST_HITS = 100_000
+_HITS_OF_A_LARGE_STUDY = 20_000
 _FEWEST_FOR_A_COUNT = 5
 
 
@@ -49,11 +50,13 @@ class _Library:
                     examples.append(example)
                 kept.append((numbers[id(example)], *focus))
             lists.append((len(hits), kept))
-        text = json.dumps({"examples": examples, "lists": lists}, ensure_ascii=False, separators=(",", ":"))
+        text = msgspec.json.encode({"examples": examples, "lists": lists}).decode()
         return Markup(text.replace("<", r"\u003c"))
 
     def _limit(self) -> int | None:
-        sizes, room = sorted(map(len, self._lists)), _MOST_HITS
+        sizes, room = sorted(map(len, self._lists)), _HITS_OF_A_LARGE_STUDY
+        if sum(sizes) <= _MOST_HITS:
+            return None
         for at, size in enumerate(sizes):
             if size * (len(sizes) - at) > room:
                 return max(_FEWEST_FOR_A_COUNT, room // (len(sizes) - at))

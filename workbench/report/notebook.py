@@ -7,11 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mtcore.base.terminal import TerminalProgress
 from workbench.analysis.examples import Hit
 from workbench.analysis.ledger import Ledger
 from workbench.analysis.selection import Selection
-from workbench.analysis.tally import Tally, marked_words
+from workbench.analysis.tally import Tally
 from workbench.records import Record, Segment
 from workbench.report import renderers
 from workbench.report.figures import Report
@@ -81,10 +83,11 @@ class OpenStudy(AbstractContextManager["OpenStudy"]):
         ledger = Ledger(self._study, _selection(filters))
         for system in ledger.systems:
             tally = Tally(ledger, system)
-            errors = tally.errors.where(tally.weight[tally.errors.row] > 0)
-            for row, position, category, severity in zip(*(it.tolist() for it in errors[:4]), strict=True):
+            codes, corrections = tally.corrections[0], list(tally.corrections[1])
+            for at in np.flatnonzero(tally.weight[tally.errors.row]):
+                row, severity = tally.errors.row[at], tally.errors.severity[at]
                 verdict, segment = tally.verdicts[row], ledger.segments[tally.place[row]]
-                old, new = marked_words(verdict, verdict.errors[position])
+                category, old, new = corrections[codes[at]]
                 yield {
                     "system": system,
                     "segment": segment.number,

@@ -183,9 +183,16 @@ def _compare(
         rivals = {system: own[name] for system, own in series.items() if name in own}
         places = [set(it.places.tolist()) for it in rivals.values()]
         if len(rivals) > 1 and (shared := set.intersection(*places)):
-            rivals = {system: it.within(shared) for system, it in rivals.items()}
+            whole = {
+                system: systems[system].rates
+                for system, it in rivals.items()
+                if len(it.places) == len(shared)
+            }
+            rivals = {system: it if system in whole else it.within(shared) for system, it in rivals.items()}
             first, *others = rivals
-            values = {system: it.rate(ledger) for system, it in rivals.items()}
+            values = {
+                system: whole.get(system, {}).get(name) or it.rate(ledger) for system, it in rivals.items()
+            }
             differences = {it: scores.difference(ledger, rivals[first], rivals[it]) for it in others}
             figures[name] = Contest(len(shared), values, differences)
     profiles = {

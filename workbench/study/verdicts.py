@@ -1,17 +1,27 @@
-"""Reading judgments in bulk, with only what a report needs and a tenth of the objects."""
+"""Reading judgments in bulk, with only what a report needs, several times as fast as whole records."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
-from workbench.records import Status
+import msgspec
+
+from workbench.records import Spans, Status
 from workbench.study.study import Study
 
-Mark = dict[str, Any]
-"""An error as it is stored, with any of `category` (an id), `severity`, `note`, and the spans `mt`,
-`post_edit` and `source`."""
+
+class Mark(msgspec.Struct, gc=False):
+    """An error as it is stored."""
+
+    category: str = ""
+    """The category's id, or empty while it has none."""
+    mt: Spans = ()
+    post_edit: Spans = ()
+    source: Spans = ()
+    severity: str | None = None
+    note: str | None = None
 
 
-class Verdict(NamedTuple):
+class Verdict(msgspec.Struct, gc=False):
     """The fields of a `Judgment` of the same name."""
 
     segment: int
@@ -19,12 +29,15 @@ class Verdict(NamedTuple):
     judge: str
     status: Status
     post_edit: str | None
-    errors: list[Mark]
+    errors: tuple[Mark, ...]
     system: str | None = None
     settled: bool = False
     seconds: float | None = None
     keystrokes: int | None = None
     extra: dict[str, Any] | None = None
+
+
+decode_marks = msgspec.json.Decoder(tuple[Mark, ...]).decode
 
 
 def read_verdicts(study: Study) -> list[Verdict]:
@@ -38,10 +51,9 @@ def read_verdicts(study: Study) -> list[Verdict]:
     names = dict(study.database.run("SELECT id, name FROM systems"))
     statuses = {status.value: status for status in Status}
     columns: list[Any] = list(zip(*rows, strict=True))
-    columns[3], columns[6] = map(statuses.get, columns[3]), map(names.get, columns[6])
-    for column in (5, 10):
-        columns[column] = json.loads(f"[{','.join(text or 'null' for text in columns[column])}]")
-    return list(map(Verdict._make, zip(*columns, strict=True)))
+    columns[3], columns[5] = map(statuses.get, columns[3]), map(decode_marks, columns[5])
+    columns[6], columns[10] = map(names.get, columns[6]), (it and json.loads(it) for it in columns[10])
+    return list(map(Verdict, *columns))
 
 
 def read_outputs(study: Study, system: str) -> list[tuple[int, str]]:
