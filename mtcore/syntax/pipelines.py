@@ -4,8 +4,9 @@ import importlib.util
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_cache_path
 
@@ -15,11 +16,13 @@ from mtcore.text.languages import base_language
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 _SERIES = "3.8"  # A pipeline runs only on the spaCy series it was trained for; see pyproject.toml.
 _SIZES = ("sm", "md", "lg")
 _LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
 _FETCH_SECONDS = 600
+_BATCH = 64
 
 
 class NoPipelineError(UserError):
@@ -42,6 +45,31 @@ def load_pipeline(
     except (OSError, ImportError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
         raise NoPipelineError(f"the spaCy pipeline {names[0]} does not load: {reason}") from None
+
+
+def speed_up(pipeline: "Language") -> None:
+    """Multiply matrices with NumPy's BLAS, which is twice as fast as the BLIS that spaCy bundles."""
+    from thinc.api import Model, NumpyOps
+
+    operations = NumpyOps(use_blis=False)
+    for _, component in pipeline.pipeline:
+        if isinstance(model := getattr(component, "model", None), Model):
+            for layer in model.walk():
+                layer.ops = operations
+
+
+def annotate(pipeline: "Language", docs: Sequence["Doc"]) -> None:
+    """Run the pipeline over `docs` in place, on one thread: its matrices are too small to share out."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        for _ in pipeline.pipe(docs, batch_size=_BATCH):
+            pass
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+
+    return ThreadpoolController()
 
 
 def _standard_names(language: str) -> list[str]:

@@ -1,0 +1,211 @@
+"""The operation and word class of one change.
+
+Each rule looks for one kind of error. The first finding is the suggestion, and the later ones are
+its nearest alternatives. The post-edit's tags are trusted over the translation's.
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+
+from rapidfuzz.distance import OSA
+
+from workbench.edits import english
+from workbench.edits.lexicon import Lexicon, open_class, share_stem
+from workbench.edits.pairing import compound_link
+from workbench.edits.phrases import phrase_class
+from workbench.edits.texts import Texts
+from workbench.edits.words import VERBAL, Change, Finding, Kind, Word, main_word, without_punctuation
+
+Findings = Iterator[Finding]
+
+_OPEN = (Kind.NOUN, Kind.VERB, Kind.ADJECTIVE, Kind.ADVERB)
+_CLASSES: dict[Kind, str | None] = {
+    **dict.fromkeys((Kind.NAME, Kind.NUMBER), "noun"),
+    **dict.fromkeys((Kind.PRONOUN, Kind.AUXILIARY, Kind.PARTICLE), "other"),
+    Kind.UNTAGGED: None,
+}
+_PHRASE_CLASSES = {"recipient": "NP", "clause": "adjunct", "untagged": None}
+
+
+def classify(change: Change, texts: Texts) -> Findings:
+    for rule in _RULES:
+        yield from rule(change, texts)
+
+
+def word_class(words: Sequence[Word]) -> str | None:
+    kind = compound_link(words) or main_word(words).kind
+    return _CLASSES.get(kind, kind.value)
+
+
+def _passage(change: Change, texts: Texts) -> Findings:
+    if change.operation == "omitted sentence":
+        yield Finding("missing", "sentence")
+    elif change.operation == "marked":
+        yield from _marked(change, texts)
+    elif change.operation and change.operation != "reordering":
+        yield Finding(change.operation)
+
+
+def _marked(change: Change, texts: Texts) -> Findings:
+    """With no correction to go by, all that is known is the class of the marked words."""
+    found = word_class(change.old)
+    if any(map(texts.is_untranslated, change.old)):
+        yield Finding("unknown", found)
+    if len(change.old) > 4:
+        yield Finding("muddle")
+    yield from (Finding(operation, found) for operation in ("wrong", "inflection", "added", "reordering"))
+
+
+def _reordering(change: Change, texts: Texts) -> Findings:
+    if change.operation != "reordering":
+        return
+    words = change.new if main_word(change.new).kind is not Kind.UNTAGGED else change.old
+    # Of two phrases that trade places, the first tells the class.
+    run = [word for offset, word in enumerate(words) if word.index == words[0].index + offset]
+    found = phrase_class(run)
+    if found == "noun" and len(run) < len(words):
+        found = "NP"
+    yield Finding("reordering", _PHRASE_CLASSES.get(found, found))
+
+
+def _writing(change: Change, texts: Texts) -> Findings:
+    """The same word, written another way."""
+    if change.operation or not (without_punctuation(change.old) and without_punctuation(change.new)):
+        return
+    old, new = ("".join(word.text for word in side) for side in (change.old, change.new))
+    if old.casefold() == new.casefold() and len(change.old) == len(change.new):
+        yield Finding("casing")
+    elif {old.casefold(), new.casefold()} == {"a", "an"}:
+        yield Finding("wrong", "determiner")
+    elif any(map(str.isdigit, old)) and any(map(str.isdigit, new)):
+        yield Finding("wrong", "number")
+    elif old.replace("’", "'") == new.replace("’", "'") and old != new:
+        yield Finding("wrong", "punctuation")
+    elif _letters(old) == _letters(new) and (len(change.old) != len(change.new) or texts.lexicon.is_english):
+        yield Finding("spelling")
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text.casefold())))
+
+
+def _unknown(change: Change, texts: Texts) -> Findings:
+    passed = [word for word in change.old if texts.is_untranslated(word)]
+    if not passed or (not change.new and (passed[0].kind is Kind.NAME or texts.lexicon.knows(passed[0]))):
+        return
+    if change.new and not texts.is_in_other_script(passed[0]):
+        head = main_word(change.new)
+        # A word that the languages share is inflected, or is a name.
+        if head.key.startswith(passed[0].key) and head.lemma == passed[0].key:
+            return
+        if head.kind is Kind.NAME and texts.in_source(head):
+            return
+        if head.kind is Kind.NAME and texts.lexicon.knows(passed[0]):
+            return
+    found = word_class(change.new or change.old)
+    yield Finding("unknown", found if found is None or found in _OPEN else "other")
+
+
+def _phrasal_verb(change: Change, texts: Texts) -> Findings:
+    sides = [without_punctuation(side) for side in (change.old, change.new) if side]
+    words = [word for side in sides for word in side]
+    has_verb = any(word.kind is Kind.VERB for word in words)
+    if has_verb and (len(sides) < 2 or _same_particles(change, texts.lexicon)):
+        return
+    if has_verb and main_word(change.new).kind is not Kind.VERB and main_word(change.old).kind is not Kind.VERB:
+        return
+    if not has_verb and (len(words) > 2 or (change.new and change.new[0].kind is not Kind.PARTICLE and change.old)):
+        return
+    # In a faulty sentence, a stray preposition is easily taken for a particle.
+    doubted = english.LOOSE_PARTICLES if not has_verb and not change.new else ()
+    if any(word.kind is Kind.PARTICLE and word.key not in doubted for word in words):
+        yield Finding("wrong", "phrasal verb")
+    elif has_verb and any(word.key in english.PARTICLES | english.LOOSE_PARTICLES - {"in", "about"} for word in words):
+        yield Finding("wrong", "phrasal verb")
+
+
+def _same_particles(change: Change, lexicon: Lexicon) -> bool:
+    old, new = ([word.key for word in side if word.kind not in VERBAL] for side in (change.old, change.new))
+    return old == new
+
+
+def _inflection(change: Change, texts: Texts) -> Findings:
+    lexicon = texts.lexicon
+    if not (change.old and change.new):
+        words = change.old or change.new
+        if words and all(word.key in english.TENSE_WORDS and word.kind is Kind.AUXILIARY for word in words):
+            yield Finding("inflection", "verb")
+        elif len(words) == 1 and words[0].key in english.DEGREE_WORDS and (head := words[0].head):
+            if head.kind in (Kind.ADJECTIVE, Kind.ADVERB):
+                yield Finding("inflection", head.kind.value)
+        return
+    old, new = main_word(change.old), main_word(change.new)
+    kind = open_class(new.kind)
+    if kind is Kind.UNTAGGED and len(change.old) == len(change.new) == 1 and lexicon.are_forms_of_one_word(old, new):
+        yield Finding("inflection")
+    if kind not in _OPEN or new.kind is Kind.NUMBER or (new.kind is Kind.NAME and old.lemma != new.lemma):
+        return
+    other_class = _is_of_other_class(old, new, lexicon)
+    if lexicon.are_forms_of_one_word(old, new) and not other_class:
+        yield Finding("inflection", kind.value)
+    elif share_stem(old, new) and (other_class or _differs_in_class(old, new)):
+        yield Finding("inflection", "wrong POS")
+
+
+def _differs_in_class(old: Word, new: Word) -> bool:
+    return open_class(old.kind) in _OPEN and open_class(old.kind) is not open_class(new.kind)
+
+
+def _is_of_other_class(old: Word, new: Word, lexicon: Lexicon) -> bool:
+    """A word list settles it, since the tagger bends a wrong word to fit its place."""
+    if lexicon.are_forms_of_one_word(old, new) and new.kind in VERBAL:
+        return False
+    if possible := lexicon.kinds(old):
+        return open_class(new.kind) not in possible and possible.isdisjoint(lexicon.kinds(new)) or (
+            open_class(new.kind) not in possible and (_differs_in_class(old, new) or share_stem(old, new))
+        )
+    return not lexicon.is_english and _differs_in_class(old, new) and not lexicon.are_forms_of_one_word(old, new)
+
+
+def _name_or_number(change: Change, texts: Texts) -> Findings:
+    if not (change.old and change.new):
+        return
+    old, new = main_word(change.old), main_word(change.new)
+    if old.kind is new.kind is Kind.NUMBER:
+        yield Finding("wrong", "number")
+    elif new.kind is Kind.NAME and old.text[0].isupper() and (texts.in_source(new) or not texts.lexicon.knows(new)):
+        yield Finding("wrong", "name")
+    elif new.kind is old.kind is Kind.NAME and not new.text.isascii():
+        yield Finding("wrong", "name")
+    elif texts.lexicon.is_english and new.is_content and not texts.lexicon.knows(old):
+        if len(new.key) > 4 and OSA.distance(old.key, new.key) == 1:
+            yield Finding("spelling")
+
+
+def _plain(change: Change, texts: Texts) -> Findings:
+    if not change.old:
+        yield Finding("missing", word_class(change.new) if change.new else None)
+    elif not change.new:
+        yield Finding("added", word_class(change.old))
+    else:
+        old, new = main_word(change.old), main_word(change.new)
+        single = len(change.old) == len(change.new) == 1
+        if single and old.is_content and new.is_content and _is_of_other_class(old, new, texts.lexicon):
+            yield Finding("wrong", "wrong POS")
+        # `for` → `to` before a verb.
+        if (old.kind, new.kind) in ((Kind.PREPOSITION, Kind.OTHER), (Kind.PREPOSITION, Kind.PARTICLE)):
+            yield Finding("wrong", "preposition")
+        yield Finding("wrong", word_class(change.new))
+        yield Finding("wrong", word_class(change.old))
+
+
+_RULES: tuple[Callable[[Change, Texts], Findings], ...] = (
+    _passage,
+    _reordering,
+    _writing,
+    _unknown,
+    _phrasal_verb,
+    _inflection,
+    _name_or_number,
+    _plain,
+)

@@ -1,0 +1,44 @@
+"""Between changes, which hold words, and errors, which hold spans."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from workbench.edits.passages import passage_fault, whole_fault
+from workbench.edits.texts import Texts
+from workbench.edits.words import Change, Word
+from workbench.records import Error, Spans
+
+
+def as_error(change: Change, texts: Texts) -> Error:
+    return Error(None, _spans(change.old, change.place[0], texts.old), _spans(change.new, change.place[1], texts.new))
+
+
+def as_change(error: Error, texts: Texts) -> Change:
+    """The change of any error, also of one that the judge has regrouped or only marked."""
+    old, new = _inside(texts.old, error.mt_spans), _inside(texts.new, error.post_edit_spans)
+    if old and not error.post_edit_spans:
+        return Change(old, old, (0, 0), "marked")
+    change = Change(old, new, (0, 0))
+    if old and sorted(word.key for word in old) == sorted(word.key for word in new):
+        neighbours = ([it.key for it in text[max(0, side[0].index - 1) : side[-1].index + 2]] for text, side in ((texts.old, old), (texts.new, new)))
+        recased = [word.text for word in old] != [word.text for word in new]
+        opens = 0 in (old[0].index, new[0].index) and old[0].index != new[0].index
+        if len(set(map(tuple, neighbours))) > 1 and (not recased or opens or len(old) > 1):
+            change.operation = "reordering"
+    elif old or new:
+        tangled = "muddle" if min(len(old), len(new)) > 4 else None
+        change.operation = passage_fault(change, texts) or whole_fault(old, new, texts) or tangled
+    return change
+
+
+def _spans(words: Sequence[Word], place: int, text: Sequence[Word]) -> Spans:
+    if not words:
+        offset = text[place].start if place < len(text) else text[-1].end if text else 0
+        return ((offset, offset),)
+    runs = ([word for _, word in run] for _, run in groupby(enumerate(words), lambda it: it[1].index - it[0]))
+    return tuple((run[0].start, run[-1].end) for run in runs)
+
+
+def _inside(words: Sequence[Word], spans: Spans) -> list[Word]:
+    spans = tuple(span for span in spans if span[0] < span[1])
+    return [word for word in words if any(start < word.end and word.start < end for start, end in spans)]
