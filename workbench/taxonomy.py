@@ -1,24 +1,34 @@
 """Error categories and their groups."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 from mtcore.base.errors import UserError
 from mtcore.text.lines import read_lines
 from workbench.bundled import bundled
-from workbench.validation import clean_name, first_problem
+from workbench.validation import clean_name
 
-BUILT_IN = {"koehn": "taxonomy.yaml"}
+if TYPE_CHECKING:
+    from yaml import Node
+
+BUILT_IN = {"koehn": "taxonomy.yaml", "mqm": "mqm.yaml"}
+OPERATIONS = (
+    *("wrong", "missing", "added", "inflection", "reordering", "unknown", "casing", "spelling", "muddle"),
+    *("style", "terminology", "hallucination", "repetition", "language", "commentary"),
+)
+WORD_CLASSES = (
+    *("noun", "verb", "adjective", "adverb", "phrasal verb", "wrong POS", "preposition", "determiner"),
+    *("connective", "other", "punctuation", "NP", "adjunct", "name", "number", "sentence"),
+)
+_MAX_CHARACTERS = 1_000_000
 _DASHES = str.maketrans("–—‑", "---")  # What word processors make of a hyphen.
 
 
 @dataclass(frozen=True, slots=True)
 class Category:
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
-
     id: str
     name: str
     key: str | None = None
@@ -31,8 +41,6 @@ class Category:
 
 @dataclass(frozen=True)
 class Taxonomy:
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
-
     name: str
     categories: tuple[Category, ...]
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -73,43 +81,115 @@ class Taxonomy:
 def load_taxonomy(choice: str = "koehn") -> Taxonomy:
     """A built-in taxonomy by its name, or the one in a YAML file."""
     import yaml
-    from pydantic import TypeAdapter, ValidationError
 
     built_in = BUILT_IN.get(choice.lower())
     path = bundled(built_in) if built_in else Path(choice)
     if not path.exists():
         raise UserError(f"{path}: no such taxonomy; give {', '.join(BUILT_IN)} or a YAML file")
+    text = "\n".join(read_lines(path))
+    if len(text) > _MAX_CHARACTERS:
+        raise UserError(f"{path}: over {_MAX_CHARACTERS:,} characters, which is too long for a taxonomy")
     try:
-        # The base loader keeps scalars as text, so that a key such as `no` is not read as false.
-        document = yaml.load("\n".join(read_lines(path)), yaml.BaseLoader)
-        taxonomy = TypeAdapter(Taxonomy).validate_python(document or {})
+        # Nodes know their lines, and keep scalars as text, so that a key such as `no` is not read as false.
+        root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(f"{path}{line}: not valid YAML: {error.problem}") from None
     except (yaml.YAMLError, RecursionError):
         raise UserError(f"{path}: not valid YAML; save it as plain text") from None
-    except ValidationError as error:
-        raise UserError(f"{path}: {first_problem(error)}") from None
-    _check(taxonomy, path)
-    return taxonomy
-
-
-def _check(taxonomy: Taxonomy, path: Path) -> None:
-    if not taxonomy.categories:
+    if root is None:
         raise UserError(f"{path}: it has no categories; list at least one")
-    labels = {
-        "id": [category.id for category in taxonomy.categories],
-        "name": [_fold(clean_name(category.name, "category")) for category in taxonomy.categories],
-        "key": [_fold(category.key) for category in taxonomy.categories if category.key],
-    }
-    for label, values in labels.items():
-        for value, count in Counter(values).items():
-            if count > 1:
-                raise UserError(f"{path}: {count} categories have the {label} '{value}'; give each its own")
-    for group, members in taxonomy.groups.items():
-        for member in members:
-            if member not in taxonomy.by_id:
-                raise UserError(f"{path}: the group '{group}' lists '{member}', which is no category's id")
+    return _Reader(path).taxonomy(root)
+
+
+class _Reader:
+    """Turns YAML nodes into a taxonomy, and names the line of whatever is wrong with them."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lines: dict[tuple[str, str], int] = {}
+
+    def taxonomy(self, root: "Node") -> Taxonomy:
+        parts = self._fields(root, ("name", "categories", "groups"))
+        listed = self._list(parts["categories"]) if "categories" in parts else []
+        if not listed:
+            self._refuse(parts.get("categories", root), "it has no categories; list at least one")
+        categories = tuple(map(self._category, listed))
+        ids = {_fold(it.name): it.id for it in categories} | {_fold(it.id): it.id for it in categories}
+        groups = {
+            self._name(name, "group"): tuple(dict.fromkeys(self._member(it, ids) for it in self._list(members)))
+            for name, members in (self._pairs(parts["groups"]) if "groups" in parts else ())
+        }
+        name = self._name(parts["name"], "taxonomy") if "name" in parts else self._path.stem
+        return Taxonomy(name, categories, groups)
+
+    def _category(self, node: "Node") -> Category:
+        is_bare_name = isinstance(node.value, str)
+        nodes = {"name": node} if is_bare_name else self._fields(node, [it.name for it in fields(Category)])
+        if "name" not in nodes:
+            self._refuse(node, "this category has no name; add one")
+        values = {label: self._text(value) for label, value in nodes.items()}
+        values["name"] = self._name(nodes["name"], "category")
+        values.setdefault("id", values["name"].casefold())
+        for label in ("name", "id", "key"):
+            if label in values:
+                self._claim(nodes.get(label, node), label, values[label])
+        for label, known in (("operation", OPERATIONS), ("word_class", WORD_CLASSES)):
+            if label in nodes:
+                values[label] = self._choice(nodes[label], label, known)
+        return Category(**values)
+
+    def _member(self, node: "Node", ids: Mapping[str, str]) -> str:
+        if _fold(self._text(node)) not in ids:
+            self._refuse(node, f"the group lists '{node.value}', which is no category's id or name")
+        return ids[_fold(node.value)]
+
+    def _fields(self, node: "Node", known: Sequence[str]) -> dict[str, "Node"]:
+        """An empty field is as good as none."""
+        pairs = [(self._choice(key, "field", known), value) for key, value in self._pairs(node)]
+        return {label: value for label, value in pairs if value.value not in ("", "~", "null")}
+
+    def _pairs(self, node: "Node") -> list[tuple["Node", "Node"]]:
+        if node.id != "mapping":  # type: ignore[attr-defined]
+            self._refuse(node, "expected lines of `name: value` here")
+        seen: set[str] = set()
+        for key, _ in node.value:
+            if _fold(self._text(key)) in seen:
+                self._refuse(key, f"'{key.value}' is given twice; keep one")
+            seen.add(_fold(key.value))
+        return list(node.value)
+
+    def _list(self, node: "Node") -> list["Node"]:
+        if node.id != "sequence":  # type: ignore[attr-defined]
+            self._refuse(node, "expected a list here; start each item with `- `")
+        return list(node.value)
+
+    def _text(self, node: "Node") -> str:
+        if not isinstance(node.value, str):
+            self._refuse(node, "expected text here; put it in quotation marks")
+        return node.value.strip()
+
+    def _name(self, node: "Node", kind: str) -> str:
+        text = self._text(node)
+        try:
+            return clean_name(text, kind)
+        except UserError as error:
+            self._refuse(node, str(error))
+
+    def _choice(self, node: "Node", label: str, known: Sequence[str]) -> str:
+        by_spelling = {_fold(name.replace("_", " ")): name for name in known}
+        spelling = _fold(self._text(node).replace("_", " ").replace("-", " "))
+        if spelling not in by_spelling:
+            self._refuse(node, f"there is no {label} '{node.value}'; choose from {', '.join(known)}")
+        return by_spelling[spelling]
+
+    def _claim(self, node: "Node", label: str, value: str) -> None:
+        if line := self._lines.get((label, _fold(value))):
+            self._refuse(node, f"the {label} '{value}' is already used on line {line}; give each its own")
+        self._lines[label, _fold(value)] = node.start_mark.line + 1
+
+    def _refuse(self, node: "Node", problem: str) -> NoReturn:
+        raise UserError(f"{self._path}, line {node.start_mark.line + 1}: {problem}")
 
 
 def _fold(text: str) -> str:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _SERIES = "3.8"  # A pipeline runs only on the spaCy series it was trained for; see pyproject.toml.
 _SIZES = ("sm", "md", "lg")
 _LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
+_WITH_EXTRAS = ("ja", "ru", "uk")  # Their dictionaries are too large to install for everyone.
 _FETCH_SECONDS = 600
 _BATCH = 64
 
@@ -43,17 +44,28 @@ def load_pipeline(
     try:
         return spacy.load(location, exclude=list(exclude))
     except (OSError, ImportError, ValueError) as error:
+        if isinstance(error, ImportError) and base_language(language) in _WITH_EXTRAS:
+            raise NoPipelineError(
+                f"the spaCy pipeline for '{language}' needs more packages; "
+                f"run pip install 'mt-workbench[{base_language(language)}]'"
+            ) from None
         reason = str(error).strip().splitlines()[0]
         raise NoPipelineError(f"the spaCy pipeline {names[0]} does not load: {reason}") from None
 
 
 def speed_up(pipeline: "Language") -> None:
-    """Multiply matrices with NumPy's BLAS, which is twice as fast as the BLIS that spaCy bundles."""
+    """Make a loaded pipeline quicker at giving the same answers."""
+    from spacy.pipeline import AttributeRuler
     from thinc.api import Model, NumpyOps
 
+    from mtcore.syntax.matching import RememberingMatcher
+
+    # NumPy's BLAS is twice as fast as the BLIS that spaCy bundles.
     operations = NumpyOps(use_blis=False)
     for _, component in pipeline.pipeline:
-        if isinstance(model := getattr(component, "model", None), Model):
+        if isinstance(component, AttributeRuler):
+            component.matcher = RememberingMatcher(component)  # type: ignore[assignment]
+        elif isinstance(model := getattr(component, "model", None), Model):
             for layer in model.walk():
                 layer.ops = operations
 
@@ -105,7 +117,8 @@ def _fetch(names: Sequence[str], progress: Progress) -> Path:
         except Exception as error:  # rattler's errors share no base class.
             reason = (str(error).strip() or type(error).__name__).splitlines()[0]
             raise NoPipelineError(
-                f"cannot fetch the spaCy pipeline {names[0]} ({reason}); go online once, or install it"
+                f"cannot fetch the spaCy pipeline {names[0]} ({reason}); go online once, "
+                f"or run python -m spacy download {names[0]}"
             ) from None
 
 

@@ -62,7 +62,9 @@ def align(old: Sequence[Word], new: Sequence[Word]) -> Alignment:
     classes = {tile: phrase_class(words(tile)) for tile in tiles}
     exchanges = _exchanges(tiles, classes)
     tiles = [tile for tile in tiles if not any(tile in pair for pair in exchanges)]
-    chain = _heaviest_chain(tiles, [_RELUCTANCE[classes[it]] + _RELUCTANCE_PER_WORD * len(it.old) for it in tiles])
+    chain = _heaviest_chain(
+        tiles, [_RELUCTANCE[classes[it]] + _RELUCTANCE_PER_WORD * len(it.old) for it in tiles]
+    )
     staying = [pair for tile in chain for pair in zip(*tile, strict=True)]
     moved = [(tile,) for tile in set(tiles) - set(chain) if _is_move(tile, words(tile), staying, old)]
     moves = [
@@ -172,6 +174,8 @@ def _is_move(tile: Tile, words: Sequence[Word], staying: Sequence[Pair], old: Se
         return False
     if any(word.is_content for word in words):
         return len(words) > 1 or len(crossed) <= _FAR
+    if all(word.kind is Kind.CONNECTIVE for word in words):
+        return False
     if all(word.kind in _LEADING for word in words):
         return len(crossed) == 1 and crossed[0].kind not in (Kind.NOUN, Kind.NAME)
     if words[0].is_punctuation:

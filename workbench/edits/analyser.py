@@ -1,23 +1,27 @@
 """From text to words with classes, lemmas and dependencies, by spaCy."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+
+import regex
 
 from mtcore.base.progress import Progress
 from mtcore.syntax.pipelines import NoPipelineError, annotate, load_pipeline, speed_up
 from workbench.edits import english
 from workbench.edits.lexicon import Lexicon
-from workbench.edits.tokens import tokenise
+from workbench.edits.tokens import SPACE
 from workbench.edits.words import Kind, Word, plain_word, plain_words
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-MAX_CHARACTERS = 20_000
+MAX_BYTES = 30_000
 """A longer text is treated as if there were no pipeline."""
 
+_BLANK = regex.compile(f"[{SPACE}]")
 _BY_UNIVERSAL_TAG = {
     "NOUN": Kind.NOUN,
     "PROPN": Kind.NAME,
@@ -49,6 +53,7 @@ class Analyser:
         self._lock = threading.RLock()
         self._loaded = False
         self._pipeline: Language | None = None
+        self._string: Callable[[int], str] = str
         self.lexicon = Lexicon()
 
     def load(self) -> "Language | None":
@@ -64,6 +69,7 @@ class Analyser:
                     self._progress.note(f"{self._fallback}: {error}.")
                 else:
                     speed_up(self._pipeline)
+                    self._string = lru_cache(2**16)(self._pipeline.vocab.strings.as_string)
                     self.lexicon = _lexicon(self._pipeline)
                 self._loaded = True
             return self._pipeline
@@ -76,7 +82,7 @@ class Analyser:
         with self._lock:
             docs = {text: _split(pipeline, text) for text in texts}
             annotate(pipeline, [doc for text, doc in docs.items() if doc and text in tagged])
-            found = {text: _words(doc) if doc else plain_words(text) for text, doc in docs.items()}
+            found = {text: _words(doc, self._string) if doc else plain_words(text) for text, doc in docs.items()}
         if self.lexicon.is_english:
             for text in tagged:
                 english.refine(found[text] if docs[text] else ())
@@ -85,33 +91,32 @@ class Analyser:
 
 def _split(pipeline: "Language", text: str) -> "Doc | None":
     """The text as the tagger should see it: with no odd whitespace, and each character at its offset."""
-    # Sudachi refuses more than 49,149 bytes, and spaCy any lone surrogate.
-    if len(text.encode(errors="replace")) > MAX_CHARACTERS * 2 or len(text) > MAX_CHARACTERS:
+    encoded = text.encode(errors="replace")  # spaCy refuses a lone surrogate.
+    if len(encoded) > MAX_BYTES:
         return None
-    doc = pipeline.make_doc(text.encode(errors="replace").decode().translate(_BLANKS))
-    return doc if len(doc.text) == len(text) else None
+    doc = pipeline.make_doc(_BLANK.sub(" ", encoded.decode()))
+    return doc if doc and doc[-1].idx + len(doc[-1].text_with_ws) == len(text) else None
 
 
-_BLANKS = {code: " " for code in (*range(0x3001), 0xFEFF) if not tokenise(chr(code))} | {0: "?"}
-
-
-def _words(doc: "Doc") -> list[Word]:
-    tokens = [token for token in doc if not token.is_space]
-    words = {token.i: plain_word(index, token.text, token.idx) for index, token in enumerate(tokens)}
-    if not (tokens and tokens[0].pos):
-        return list(words.values())
-    for token in tokens:
-        word = words[token.i]
-        word.relation = token.dep_
-        head = words.get(token.head.i)
-        word.head = None if head is word else head
-        if not word.is_punctuation:
-            word.lemma = token.lemma_.casefold() or word.key
-            word.kind = _kind(token.pos_, token.tag_, word.relation)
-    _hang_auxiliaries(list(words.values()))
+def _words(doc: "Doc", name: Callable[[int], str]) -> list[Word]:
+    # One array is much quicker to read than each token's attributes.
+    rows = doc.to_array(["IS_SPACE", "ORTH", "IDX", "LEMMA", "POS", "TAG", "DEP"]).tolist()
+    heads = doc.to_array("HEAD").astype("int64").tolist()
+    words: dict[int, Word] = {}
+    for number, (is_space, text, start, lemma, universal, tag, relation) in enumerate(rows):
+        if not is_space:
+            word = words[number] = plain_word(len(words), name(text), start)
+            word.relation = name(relation)
+            if universal and not word.is_punctuation:
+                word.lemma = name(lemma).casefold() or word.key
+                word.kind = _kind(name(universal), name(tag), word.relation)
+    for number, word in words.items():
+        word.head = words.get(number + heads[number]) if heads[number] else None
+    _hang_auxiliaries(words.values())
     return list(words.values())
 
 
+@cache
 def _kind(universal: str, tag: str, relation: str) -> Kind:
     if (universal, relation) == ("VERB", "amod") or (tag, relation) == ("ADJD", "pd"):
         return Kind.ADJECTIVE
@@ -120,15 +125,16 @@ def _kind(universal: str, tag: str, relation: str) -> Kind:
     return _BY_TAG.get(tag) or _BY_RELATION.get(relation) or _BY_UNIVERSAL_TAG.get(universal, Kind.OTHER)
 
 
-def _hang_auxiliaries(words: Sequence[Word]) -> None:
+def _hang_auxiliaries(words: Iterable[Word]) -> None:
     """German trees put an auxiliary above its verb. Put it below, as all others do."""
     for verb in words:
         auxiliary = verb.head
-        if verb.relation == "oc" and auxiliary and auxiliary.head is not verb:
-            if auxiliary.kind is Kind.AUXILIARY or auxiliary.lemma in ("haben", "sein", "werden"):
-                auxiliary.kind = Kind.AUXILIARY
-                verb.head, verb.relation = auxiliary.head, auxiliary.relation
-                auxiliary.head, auxiliary.relation = verb, "aux"
+        if verb.relation != "oc" or auxiliary is None:
+            continue
+        if auxiliary.kind is Kind.AUXILIARY or auxiliary.lemma in ("haben", "sein", "werden"):
+            auxiliary.kind = Kind.AUXILIARY
+            verb.head, verb.relation = auxiliary.head, auxiliary.relation
+            auxiliary.head, auxiliary.relation = verb, "aux"
 
 
 def _lexicon(pipeline: "Language") -> Lexicon:

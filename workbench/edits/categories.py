@@ -92,4 +92,9 @@ def _nearness(category: Category, finding: Finding) -> float:
     replaces = {finding.operation, category.operation} <= {"wrong", "inflection", "unknown", "spelling"}
     same_class = category.word_class == finding.word_class and category.word_class is not None
     always_near = category.operation in ("style", "terminology", "muddle")
-    return _fit(category, finding) / 10 + 2 * (category.operation == finding.operation) + replaces * (1 + 3 * same_class) + 2.5 * always_near
+    return (
+        _fit(category, finding) / 10
+        + 2 * (category.operation == finding.operation)
+        + replaces * (1 + 3 * same_class)
+        + 2.5 * always_near
+    )

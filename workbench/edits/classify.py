@@ -59,7 +59,9 @@ def _marked(change: Change, texts: Texts) -> Findings:
 def _reordering(change: Change, texts: Texts) -> Findings:
     if change.operation != "reordering":
         return
+    moved = {word.key for word in change.old} & {word.key for word in change.new}
     words = change.new if main_word(change.new).kind is not Kind.UNTAGGED else change.old
+    words = [word for word in words if word.key in moved]
     # Of two phrases that trade places, the first tells the class.
     run = [word for offset, word in enumerate(words) if word.index == words[0].index + offset]
     found = phrase_class(run)
@@ -110,21 +112,27 @@ def _phrasal_verb(change: Change, texts: Texts) -> Findings:
     sides = [without_punctuation(side) for side in (change.old, change.new) if side]
     words = [word for side in sides for word in side]
     has_verb = any(word.kind is Kind.VERB for word in words)
-    if has_verb and (len(sides) < 2 or _same_particles(change, texts.lexicon)):
+    if has_verb and (len(sides) < 2 or _same_particles(change)):
         return
-    if has_verb and main_word(change.new).kind is not Kind.VERB and main_word(change.old).kind is not Kind.VERB:
+    if (
+        has_verb
+        and main_word(change.new).kind is not Kind.VERB
+        and main_word(change.old).kind is not Kind.VERB
+    ):
         return
-    if not has_verb and (len(words) > 2 or (change.new and change.new[0].kind is not Kind.PARTICLE and change.old)):
+    if not has_verb and (
+        len(words) > 2 or (change.new and change.new[0].kind is not Kind.PARTICLE and change.old)
+    ):
         return
     # In a faulty sentence, a stray preposition is easily taken for a particle.
     doubted = english.LOOSE_PARTICLES if not has_verb and not change.new else ()
-    if any(word.kind is Kind.PARTICLE and word.key not in doubted for word in words):
-        yield Finding("wrong", "phrasal verb")
-    elif has_verb and any(word.key in english.PARTICLES | english.LOOSE_PARTICLES - {"in", "about"} for word in words):
+    if any(word.kind is Kind.PARTICLE and word.key not in doubted for word in words) or (has_verb and any(
+        word.key in english.PARTICLES | english.LOOSE_PARTICLES - {"in", "about"} for word in words
+    )):
         yield Finding("wrong", "phrasal verb")
 
 
-def _same_particles(change: Change, lexicon: Lexicon) -> bool:
+def _same_particles(change: Change) -> bool:
     old, new = ([word.key for word in side if word.kind not in VERBAL] for side in (change.old, change.new))
     return old == new
 
@@ -135,13 +143,17 @@ def _inflection(change: Change, texts: Texts) -> Findings:
         words = change.old or change.new
         if words and all(word.key in english.TENSE_WORDS and word.kind is Kind.AUXILIARY for word in words):
             yield Finding("inflection", "verb")
-        elif len(words) == 1 and words[0].key in english.DEGREE_WORDS and (head := words[0].head):
-            if head.kind in (Kind.ADJECTIVE, Kind.ADVERB):
-                yield Finding("inflection", head.kind.value)
+        head = words[0].head if len(words) == 1 and words[0].key in english.DEGREE_WORDS else None
+        if head and head.kind in (Kind.ADJECTIVE, Kind.ADVERB):
+            yield Finding("inflection", head.kind.value)
         return
     old, new = main_word(change.old), main_word(change.new)
     kind = open_class(new.kind)
-    if kind is Kind.UNTAGGED and len(change.old) == len(change.new) == 1 and lexicon.are_forms_of_one_word(old, new):
+    if (
+        kind is Kind.UNTAGGED
+        and len(change.old) == len(change.new) == 1
+        and lexicon.are_forms_of_one_word(old, new)
+    ):
         yield Finding("inflection")
     if kind not in _OPEN or new.kind is Kind.NUMBER or (new.kind is Kind.NAME and old.lemma != new.lemma):
         return
@@ -158,28 +170,32 @@ def _differs_in_class(old: Word, new: Word) -> bool:
 
 def _is_of_other_class(old: Word, new: Word, lexicon: Lexicon) -> bool:
     """A word list settles it, since the tagger bends a wrong word to fit its place."""
-    if lexicon.are_forms_of_one_word(old, new) and new.kind in VERBAL:
+    kind = open_class(new.kind)
+    if not lexicon.is_english:
+        return _differs_in_class(old, new) and not lexicon.are_forms_of_one_word(old, new)
+    possible = lexicon.kinds(old)
+    if not possible or kind in possible or (old.text.istitle() and new.text.istitle() and old.index > 0):
         return False
-    if possible := lexicon.kinds(old):
-        return open_class(new.kind) not in possible and possible.isdisjoint(lexicon.kinds(new)) or (
-            open_class(new.kind) not in possible and (_differs_in_class(old, new) or share_stem(old, new))
-        )
-    return not lexicon.is_english and _differs_in_class(old, new) and not lexicon.are_forms_of_one_word(old, new)
+    if share_stem(old, new):
+        return not (kind is Kind.VERB and lexicon.are_forms_of_one_word(old, new))
+    # A participle serves as an adjective, and a gerund as a noun.
+    if old.key.endswith(("ing", "ed")) or (new.relation == "acl" and Kind.ADJECTIVE in possible):
+        return False
+    return _differs_in_class(old, new) or possible.isdisjoint(lexicon.kinds(new))
 
 
 def _name_or_number(change: Change, texts: Texts) -> Findings:
     if not (change.old and change.new):
         return
-    old, new = main_word(change.old), main_word(change.new)
+    old, new, lexicon = main_word(change.old), main_word(change.new), texts.lexicon
+    is_name = new.kind is Kind.NAME and not old.text[0].islower() and old.kind in (Kind.NAME, Kind.NOUN)
+    is_no_word = lexicon.is_english and new.is_content and not lexicon.knows(old)
     if old.kind is new.kind is Kind.NUMBER:
         yield Finding("wrong", "number")
-    elif new.kind is Kind.NAME and old.text[0].isupper() and (texts.in_source(new) or not texts.lexicon.knows(new)):
+    elif is_name and (texts.in_source(new) or not lexicon.knows(new)):
         yield Finding("wrong", "name")
-    elif new.kind is old.kind is Kind.NAME and not new.text.isascii():
-        yield Finding("wrong", "name")
-    elif texts.lexicon.is_english and new.is_content and not texts.lexicon.knows(old):
-        if len(new.key) > 4 and OSA.distance(old.key, new.key) == 1:
-            yield Finding("spelling")
+    elif is_no_word and len(new.key) > 4 and OSA.distance(old.key, new.key) == 1:
+        yield Finding("spelling")
 
 
 def _plain(change: Change, texts: Texts) -> Findings:

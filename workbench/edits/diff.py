@@ -1,21 +1,24 @@
 """The word edits that turn a translation into its post-edit. Whitespace alone is no word edit."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 from workbench.edits.tokens import Token, span_of, tokenise
 from workbench.records import Error, Span, Spans
 
+T = TypeVar("T")
 Pair = tuple[int, int]
 """A token of the translation, and the same token in the post-edit."""
 Owners = Sequence[int | None]
 """For each token, the number of the error that it lies in."""
 
+_START, _END = attrgetter("start"), attrgetter("end")
 _BEFORE_CAPITAL = frozenset(".!?:…。¿¡\"'“”„«»‘’()–—-*•")
 # Forms of one word, chosen by the sound that follows.
 _VARIANTS = (
@@ -59,7 +62,7 @@ def _find_edits(mt: str, post_edit: str, errors: tuple[tuple[Spans, Spans], ...]
 
     edits = []
     for left, right in gaps(pairs, len(old), len(new)):
-        for piece in _cut(left, right, old_owners, new_owners):
+        for piece in _cut(left, right, old_owners, new_owners) if left or right else ():
             unowned = all(old_owners[i] is None for i in piece[0])
             separate = len(piece[0]) == len(piece[1]) and _spaced(old, piece[0]) and _spaced(new, piece[1])
             if unowned and separate:
@@ -85,6 +88,16 @@ def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
     return [(block.a + step, block.b + step) for block in blocks for step in range(block.size)]
 
 
+def differing(old: list[T], new: list[T], key: Callable[[T], str]) -> tuple[list[T], list[T]]:
+    """Both without what they share at their ends. Equal ones, as of a move, stay whole."""
+    old_keys, new_keys = list(map(key, old)), list(map(key, new))
+    if old_keys == new_keys:
+        return old, new
+    start = Prefix.similarity(old_keys, new_keys)
+    end = Postfix.similarity(old_keys[start:], new_keys[start:])
+    return old[start : len(old) - end], new[start : len(new) - end]
+
+
 def gaps(pairs: Sequence[Pair], old_length: int, new_length: int) -> Iterator[tuple[range, range]]:
     """What lies before each pair, and after the last. Most are empty."""
     for (i, j), (next_i, next_j) in pairwise([(-1, -1), *pairs, (old_length, new_length)]):
@@ -93,8 +106,8 @@ def gaps(pairs: Sequence[Pair], old_length: int, new_length: int) -> Iterator[tu
 
 def within(tokens: Sequence[Token], span: Span) -> range:
     """The tokens that a span touches."""
-    first = bisect_right(tokens, span[0], key=lambda token: token.end)
-    stop = bisect_left(tokens, span[1], key=lambda token: token.start)
+    first = bisect_right(tokens, span[0], key=_END)
+    stop = bisect_left(tokens, span[1], key=_START)
     return range(first, stop if span[0] < span[1] else first)
 
 
@@ -118,13 +131,13 @@ def _align(old: Sequence[Token], new: Sequence[Token], old_owners: Owners, new_o
     """The plain alignment, unless one around the errors leaves less for them to explain."""
     old_keys, new_keys = keys(old), keys(new)
     plain = common(old_keys, new_keys)
+    if all(old_owners[i] is None and new_owners[j] is None for i, j in plain):
+        return _with_variants(plain, old, new)
     # Owned tokens match nothing at first, and then whatever is left between the others.
     around = common(
         [key if owner is None else 0 for key, owner in zip(old_keys, old_owners, strict=True)],
         [key if owner is None else 1 for key, owner in zip(new_keys, new_owners, strict=True)],
     )
-    if around == plain:
-        return _with_variants(plain, old, new)
     for left, right in list(gaps(around, len(old), len(new))):
         if left and right:
             inner = common(old_keys[left.start : left.stop], new_keys[right.start : right.stop])
@@ -149,8 +162,6 @@ def _with_variants(pairs: list[Pair], old: Sequence[Token], new: Sequence[Token]
 
 def _cut(left: range, right: range, old: Owners, new: Owners) -> Iterator[tuple[range, range]]:
     """Cut a change where one error ends. Words of no error join an error's that they stand against."""
-    if not (left or right):
-        return
     old_runs, new_runs = _runs(left, old), _runs(right, new)
     shared = common([old[run[0]] for run in old_runs], [new[run[0]] for run in new_runs])
     i, j = left.start, right.start

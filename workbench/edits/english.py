@@ -21,17 +21,17 @@ TIME_WORDS = _set(
     "monday tuesday wednesday thursday friday saturday sunday day week weekend month year morning afternoon "
     "evening night time hour minute spring summer autumn winter"
 )
+_PREPOSITIONS = (
+    "because of|instead of|in front of|in spite of|according to|due to|next to|out of|prior to|ahead of"
+    "|close to|thanks to|on top of|apart from|up to|on behalf of|in case of|by means of|as of"
+)
+_CONNECTIVES = (
+    "so that|even though|even if|as if|as though|as soon as|as long as|as well as|in order to|in case"
+    "|rather than|now that|provided that"
+)
 COMPOUND_LINKS = {
-    **dict.fromkeys(
-        "because of|instead of|in front of|in spite of|according to|due to|next to|out of|prior to|ahead of"
-        "|close to|thanks to|on top of|apart from|up to|on behalf of|in case of|by means of|as of".split("|"),
-        Kind.PREPOSITION,
-    ),
-    **dict.fromkeys(
-        "so that|even though|even if|as if|as though|as soon as|as long as|as well as|in order to|in case"
-        "|rather than|now that|provided that".split("|"),
-        Kind.CONNECTIVE,
-    ),
+    **dict.fromkeys(_PREPOSITIONS.split("|"), Kind.PREPOSITION),
+    **dict.fromkeys(_CONNECTIVES.split("|"), Kind.CONNECTIVE),
 }
 _QUANTIFIERS = _set("much many few fewer less several some any no each every all both another")
 _KINDS = {
@@ -48,7 +48,9 @@ def refine(words: Sequence[Word]) -> None:
     """Mend the classes of tagged words in place."""
     for word, following in zip(words, [*words[1:], None], strict=False):
         word.lemma = _LEMMAS.get(word.key, word.lemma)
-        before_noun = following is not None and (following.kind in NOMINAL or following.kind is Kind.ADJECTIVE)
+        before_noun = following is not None and (
+            following.kind in NOMINAL or following.kind is Kind.ADJECTIVE
+        )
         if word.key in _KINDS and word.kind is not Kind.NAME:
             word.kind = _KINDS[word.key]
         elif word.key in _QUANTIFIERS and before_noun and word.relation != "advmod":
@@ -57,5 +59,5 @@ def refine(words: Sequence[Word]) -> None:
             bare = word.relation == "prep" and not any(it.head is word for it in words[word.index :][:6])
             if word.relation == "advmod" or bare:
                 word.kind = Kind.PARTICLE if word.key not in ("together", "ahead") else word.kind
-        elif word.kind is Kind.NAME and word.text.islower():
+        elif word.relation == "compound" and word.kind is Kind.VERB or (word.kind is Kind.NAME and word.text.islower()):
             word.kind = Kind.NOUN

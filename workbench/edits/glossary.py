@@ -39,7 +39,7 @@ class Glossary:
 
     def terms_in(self, source: str) -> Iterator[tuple[Term, Span]]:
         """From left to right. A longer term hides those inside it, and an exact one those like it."""
-        tokens, position = tokenise(source), 0
+        tokens, position = tokenise(source) if self else (), 0
         while position < len(tokens):
             first = tokens[position].text.casefold()
             found = [it for it in self._by_start.get(first[:_STEM], ()) if _is_at(it[0], tokens, position)]

@@ -30,7 +30,9 @@ class Lexicon:
 
     def kinds(self, word: Word) -> set[Kind]:
         """The open classes that the word can have, whatever its context."""
-        return {kind for kind, known in self.lemmas.items() if any(it in known for it in self._bases(word, kind))}
+        return {
+            kind for kind, known in self.lemmas.items() if any(it in known for it in self._bases(word, kind))
+        }
 
     def knows(self, word: Word) -> bool:
         return word.key in self.stop_words or bool(self.kinds(word))

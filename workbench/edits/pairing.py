@@ -16,6 +16,8 @@ Unit = list[Word]
 def pair_up(stretch: Change, lexicon: Lexicon) -> list[Change]:
     """One change for each unit that is replaced, removed or added, from left to right."""
     old, new = _units(stretch.old), _units(stretch.new)
+    if _is_word_for_word(stretch):
+        old, new = ([[word] for word in side] for side in (stretch.old, stretch.new))
     if len(old) * len(new) > _MAX_PAIRS:
         return [stretch]
     heads = [main_word(unit) for unit in old], [main_word(unit) for unit in new]
@@ -45,8 +47,16 @@ def compound_link(words: Sequence[Word]) -> Kind | None:
     return english.COMPOUND_LINKS.get(" ".join(word.key for word in words))
 
 
+def _is_word_for_word(stretch: Change) -> bool:
+    """Whether each common noun or adjective has its own replacement, so that no compound is at fault."""
+    plain = all(word.kind in (Kind.NOUN, Kind.ADJECTIVE) for word in (*stretch.old, *stretch.new))
+    return plain and len(stretch.old) == len(stretch.new)
+
+
 def _units(words: Sequence[Word]) -> list[Unit]:
     """Cut words into what counts as one: a verb group, a compound, a name, `in front of`."""
+    if len(words) == 1:
+        return [list(words)]
     units: list[Unit] = []
     index = 0
     while index < len(words):
@@ -75,7 +85,7 @@ def _affinity(old: Word, new: Word, lexicon: Lexicon) -> float:
     """How well one word stands for another. Below zero, it does not."""
     if old.is_punctuation or new.is_punctuation:
         return 1.0 if old.kind is new.kind else -1.0
-    if share_stem(old, new) and old.is_content == new.is_content or old.lemma == new.lemma:
+    if (share_stem(old, new) and old.is_content == new.is_content) or old.lemma == new.lemma:
         return 3.0
     if open_class(old.kind) is open_class(new.kind):
         return 2.0 if new.is_content else 1.5

@@ -7,10 +7,11 @@ import regex
 
 from workbench.edits.diff import Pair
 from workbench.edits.texts import Texts
-from workbench.edits.words import VERBAL, Change, Kind, Word, without_punctuation
+from workbench.edits.words import VERBAL, Change, Kind, Word, roots, without_punctuation
 
 _SENTENCE_ENDS = set(".!?…。!?؟।")
-_CLAUSE_WORDS = 6
+_CLAUSE_WORDS = 4
+_UNRELATED_WORDS = 8
 _TANGLE_ERRORS = 4
 _TANGLE_DENSITY = 0.55
 # LLMs talk about their task in English, or else in the target language.
@@ -22,7 +23,8 @@ _REFUSAL = regex.compile(
     regex.IGNORECASE,
 )
 _COMMENT = regex.compile(
-    r"translat|übersetz|tradu[ciztç]|перевод|翻译|译文|翻訳|\bnote ?:|\bhinweis ?:|let me know|hope this helps"
+    r"translat|übersetz|tradu[ciztç]|перевод|翻译|译文|翻訳|\bnote ?:|\bhinweis ?:"
+    r"|let me know|hope this helps"
     r"|^\W*(sure|certainly|of course)[,!].*:|^\W*(english|german|french|spanish|output|answer) ?:",
     regex.IGNORECASE,
 )
@@ -55,30 +57,48 @@ def whole_fault(old: Sequence[Word], new: Sequence[Word], texts: Texts) -> str |
         return None
     lexicon = texts.lexicon
     foreign = sum(
-        texts.is_in_other_script(word) or bool(texts.in_source(word)) or (lexicon.is_english and not lexicon.knows(word))
+        texts.is_in_other_script(word)
+        or bool(texts.in_source(word))
+        or (lexicon.is_english and not lexicon.knows(word))
         for word in gone
     )
     native = [sum(word.key in lexicon.stop_words for word in side) for side in (words, new)]
-    unlike = len(gone) >= 5 and native[0] == 0 and native[1] >= 3 and not lexicon.is_english
-    return "language" if foreign >= max(3, 0.6 * len(gone)) or unlike else None
+    unlike = native[0] == 0 and native[1] >= 3 and (foreign >= 2 if lexicon.is_english else len(gone) >= 5)
+    if foreign >= max(3, 0.6 * len(gone)) or unlike:
+        return "language"
+    content, lemmas = [word for word in old if word.is_content], {word.lemma for word in new}
+    unrelated = len(content) >= _UNRELATED_WORDS and sum(it.lemma in lemmas for it in content) <= len(content) / 8
+    return "hallucination" if unrelated and len(old) >= 0.8 * len(texts.old) else None
 
 
 def merge_tangles(changes: Sequence[Change], staying: Sequence[Pair], texts: Texts) -> list[Change]:
     """Make one change of those that crowd together, if they are a muddle or no translation at all."""
+    bounds = [(-1, -1), *staying, (len(texts.old), len(texts.new))]
+    clusters = _clusters(changes, staying)
+    if _is_rewritten(changes, staying, texts):
+        clusters = [(clusters[0][0], max(last for _, last, _ in clusters), list(changes))]
     merged: list[Change] = []
-    for first, last, cluster in _clusters(changes, staying):
-        bounds = [(-1, -1), *staying, (len(texts.old), len(texts.new))]
+    for first, last, cluster in clusters:
         (old_start, new_start), (old_stop, new_stop) = bounds[first], bounds[last + 1]
         old, new = texts.old[old_start + 1 : old_stop], texts.new[new_start + 1 : new_stop]
         settled = len(cluster) == 1 and cluster[0].operation
         operation = None if settled else whole_fault(old, new, texts)
-        if not operation and _is_muddle(cluster, len(without_punctuation([*old, *new])), texts):
+        if not (operation or settled) and _is_muddle(cluster, len(without_punctuation([*old, *new])), texts):
             operation = "muddle"
         if operation:
             merged.append(Change(list(old), list(new), (old_start + 1, new_start + 1), operation))
         else:
             merged += cluster
     return merged
+
+
+def _is_rewritten(changes: Sequence[Change], staying: Sequence[Pair], texts: Texts) -> bool:
+    """Whether so little stays of a sentence that it anchors nothing."""
+    kept = sum(not texts.old[i].is_punctuation for i, _ in staying)
+    length = min(len(without_punctuation(side)) for side in (texts.old, texts.new))
+    errors = sum(bool(without_punctuation([*it.old, *it.new])) for it in changes)
+    sentences = sum(word.text in _SENTENCE_ENDS for word in texts.new[:-2]) + 1
+    return sentences == 1 and errors >= 3 and kept <= (0.25 if errors == 3 else 0.35) * length
 
 
 def _clusters(changes: Sequence[Change], staying: Sequence[Pair]) -> list[tuple[int, int, list[Change]]]:
@@ -111,15 +131,16 @@ def _is_muddle(cluster: Sequence[Change], length: int, texts: Texts) -> bool:
     changed = [word for change in errors for word in without_punctuation([*change.old, *change.new])]
     weighty = sum(any(word.is_content for word in (*it.old, *it.new)) for it in errors)
     both_sides = min(sum(len(it.old) for it in errors), sum(len(it.new) for it in errors))
-    if len(changed) < _TANGLE_DENSITY * length or both_sides < 4:
+    if len(changed) < _TANGLE_DENSITY * length or both_sides < 3 or len(changed) < 7:
         return False
-    if any(word.kind is Kind.UNTAGGED for word in changed):
-        return both_sides >= 8 and len(errors) > 1
-    rewritten = len(changed) >= 0.7 * len(without_punctuation([*texts.old, *texts.new]))
+    replaced = both_sides - sum(len(it.new) for it in errors if it.operation == "reordering")
+    if all(word.kind is Kind.UNTAGGED for word in changed):
+        return replaced >= 8
+    rewritten = len(changed) >= 0.65 * len(without_punctuation([*texts.old, *texts.new]))
     tangled = any(change.operation == "reordering" for change in errors)
-    if rewritten or both_sides >= 7:
-        return weighty >= 3 or (weighty == 2 and len(errors) >= _TANGLE_ERRORS) or both_sides >= 10
-    return weighty >= 3 and len(errors) >= _TANGLE_ERRORS + (not tangled)
+    if rewritten or replaced >= 7:
+        return weighty >= 3 or (weighty == 2 and len(errors) >= _TANGLE_ERRORS) or replaced >= 10
+    return weighty >= 3 and len(errors) >= _TANGLE_ERRORS + 2 * (not tangled)
 
 
 def _is_repetition(words: Sequence[Word], text: Sequence[Word]) -> bool:
@@ -148,10 +169,13 @@ def _is_sentence(words: Sequence[Word], text: Sequence[Word]) -> bool:
     """A sentence, or a long clause with its own verb."""
     inner = without_punctuation(words)
     first, stop = inner[0].index, inner[-1].index + 1
-    opens = first == 0 or any(word.text in _SENTENCE_ENDS for word in text[max(0, first - 2) : first] if word.is_punctuation)
+    opens = first == 0 or any(
+        word.text in _SENTENCE_ENDS for word in text[max(0, first - 2) : first] if word.is_punctuation
+    )
     closes = stop == len(text) or text[stop].text in _SENTENCE_ENDS
     if opens and closes and text[first - 1].is_punctuation | (first == 0):
         return len(inner) > 1 or len(words) == len(text)
     has_subject = any(word.relation.startswith(("nsubj", "sb")) for word in inner)
     has_verb = any(word.kind in VERBAL for word in inner)
-    return len(inner) >= (_CLAUSE_WORDS - 2 if has_verb and has_subject else 2 * _CLAUSE_WORDS)
+    is_clause = has_subject and has_verb and len(roots(inner)) == 1
+    return len(inner) >= (_CLAUSE_WORDS if is_clause else 3 * _CLAUSE_WORDS)

@@ -30,7 +30,7 @@ def phrase_class(words: Sequence[Word]) -> str:
         return "recipient" if first.relation == "dative" or _is_given_to(first) else "adjunct"
     if all(word.relation in _ADJUNCT_RELATIONS for word in tops) or _tells_time(words):
         return "adjunct"
-    if len(tops) > 1 and not kinds <= _NOUN_PHRASE or any(word.kind in VERBAL for word in tops):
+    if (len(tops) > 1 and not kinds <= _NOUN_PHRASE) or any(word.kind in VERBAL for word in tops):
         return "clause"
     if tops and tops[-1].kind is Kind.ADVERB:
         return "adjunct"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from workbench.edits.diff import differing
 from workbench.edits.passages import passage_fault, whole_fault
 from workbench.edits.texts import Texts
 from workbench.edits.words import Change, Word
@@ -10,7 +11,9 @@ from workbench.records import Error, Spans
 
 
 def as_error(change: Change, texts: Texts) -> Error:
-    return Error(None, _spans(change.old, change.place[0], texts.old), _spans(change.new, change.place[1], texts.new))
+    return Error(
+        None, _spans(change.old, change.place[0], texts.old), _spans(change.new, change.place[1], texts.new)
+    )
 
 
 def as_change(error: Error, texts: Texts) -> Change:
@@ -18,9 +21,13 @@ def as_change(error: Error, texts: Texts) -> Change:
     old, new = _inside(texts.old, error.mt_spans), _inside(texts.new, error.post_edit_spans)
     if old and not error.post_edit_spans:
         return Change(old, old, (0, 0), "marked")
+    old, new = differing(old, new, lambda word: word.text)
     change = Change(old, new, (0, 0))
     if old and sorted(word.key for word in old) == sorted(word.key for word in new):
-        neighbours = ([it.key for it in text[max(0, side[0].index - 1) : side[-1].index + 2]] for text, side in ((texts.old, old), (texts.new, new)))
+        neighbours = (
+            [it.key for it in text[max(0, side[0].index - 1) : side[-1].index + 2]]
+            for text, side in ((texts.old, old), (texts.new, new))
+        )
         recased = [word.text for word in old] != [word.text for word in new]
         opens = 0 in (old[0].index, new[0].index) and old[0].index != new[0].index
         if len(set(map(tuple, neighbours))) > 1 and (not recased or opens or len(old) > 1):

@@ -15,12 +15,13 @@ from workbench.edits.align import align
 from workbench.edits.analyser import Analyser
 from workbench.edits.categories import Chooser
 from workbench.edits.classify import classify
-from workbench.edits.diff import find_edits
+from workbench.edits.diff import common, find_edits, keys
 from workbench.edits.errors import complete, covers, join
 from workbench.edits.glossary import Glossary, Term, uses
 from workbench.edits.grouping import group
 from workbench.edits.memory import Memory
 from workbench.edits.spans import as_change, as_error
+from workbench.edits.terms import widened
 from workbench.edits.texts import Texts
 from workbench.edits.tokens import is_unspaced, tokenise
 from workbench.edits.words import Change, Finding
@@ -30,6 +31,7 @@ from workbench.taxonomy import Taxonomy
 Triple = tuple[str, str, str]
 """A source, its translation and the post-edit."""
 
+_MARKED_WHOLE = {Finding("wrong", "noun"), Finding("wrong", "name"), Finding("casing")}
 _BATCH = 64
 _MAX_REGROUPED = 4  # Suggestions in a row that are joined because the judge has joined them before.
 
@@ -47,6 +49,7 @@ class Suggester:
         pipeline: str | None = None,
     ) -> None:
         """`pipeline` is the name or folder of a spaCy pipeline to use for the target language."""
+        self.languages = languages
         progress = progress or Progress()
         self._target = Analyser(
             languages.target, progress, name=pipeline, fallback="Suggestions give the operation alone"
@@ -85,7 +88,7 @@ class Suggester:
         """The names of all categories, the likeliest for this error first."""
         texts = self._texts(source, mt, post_edit)
         findings = list(classify(as_change(error, texts), texts))
-        if any(covers_span(error, span) for span, _ in self._mended_terms(texts)):
+        if any(_touches(error, span) for span, _ in self._mended_terms(texts)):
             findings.insert(0, Finding("terminology"))
         learned = self._learned(texts, error)
         return sorted(self._chooser.ranked(findings), key=lambda name: name != learned)
@@ -113,11 +116,9 @@ class Suggester:
         texts = [text for triple in triples for text in triple[1:]]
         tagged = set(texts) if whole else set()
         for _, mt, post_edit in () if whole else triples:
-            edits = [edit for edit in find_edits(mt, post_edit) if not edit.incidental]
-            if any(letter.isalnum() for edit in edits for letter in edit.old):
-                tagged.add(mt)
-            if any(letter.isalnum() for edit in edits for letter in edit.new):
-                tagged.add(post_edit)
+            old, new = ([key for key in keys(tokenise(it)) if key[0].isalnum()] for it in (mt, post_edit))
+            shared = len(common(old, new))
+            tagged.update(text for text, side in ((mt, old), (post_edit, new)) if len(side) > shared)
             if {mt, post_edit} & tagged and is_unspaced(mt):  # A character more makes another word.
                 tagged |= {mt, post_edit}
         words = self._target.analyse(dict.fromkeys(texts), tagged)
@@ -126,8 +127,13 @@ class Suggester:
     def _errors(self, texts: Texts) -> list[Error]:
         mt, post_edit = texts.mt, texts.post_edit
         changes = group(texts, align(texts.old, texts.new))
-        errors = [self._tagged(as_error(change, texts), change, texts) for change in changes]
-        # The word diff has the last word on what is an edit. It adds changes of case, which alignment ignores.
+        taken = {word for change in changes for word in (*change.old, *change.new)}
+        errors = []
+        for change in changes:
+            finding = next(classify(change, texts))
+            marked = widened(change, texts, taken) if finding in _MARKED_WHOLE else change
+            errors.append(self._tagged(as_error(marked, texts), change, texts, finding))
+        # The word diff has the last word on what is an edit.
         edits = [edit for edit in find_edits(mt, post_edit, errors) if not edit.incidental]
         errors = [error for error in errors if any(covers(error, edit) for edit in edits)]
         known = set(map(id, errors))
@@ -137,8 +143,8 @@ class Suggester:
         ]
         return self._as_judged_before(self._with_terminology(errors, texts), texts)
 
-    def _tagged(self, error: Error, change: Change, texts: Texts) -> Error:
-        finding = next(classify(change, texts))
+    def _tagged(self, error: Error, change: Change, texts: Texts, finding: Finding | None = None) -> Error:
+        finding = finding or next(classify(change, texts))
         passed = filter(texts.is_untranslated, change.old) if finding.operation == "unknown" else ()
         source_spans = tuple(filter(None, map(texts.in_source, passed)))
         return replace(error, category=self._chooser.best(finding), source_spans=source_spans)
@@ -151,10 +157,14 @@ class Suggester:
     def _with_terminology(self, errors: list[Error], texts: Texts) -> list[Error]:
         category = self._chooser.best(Finding("terminology"))
         for span, source_span in self._mended_terms(texts) if category else ():
-            parts = [error for error in errors if covers_span(error, span)]
+            parts = [error for error in errors if _touches(error, span)]
             # A term that is left out with its whole clause is the lesser fault.
             replaced = any(start < end for part in parts for start, end in part.mt_spans)
-            if replaced and all(len(tokenise(texts.post_edit[slice(*it)])) < 7 for part in parts for it in part.post_edit_spans):
+            if replaced and all(
+                len(tokenise(texts.post_edit[slice(*it)])) < 7
+                for part in parts
+                for it in part.post_edit_spans
+            ):
                 whole = replace(reduce(join, parts), category=category, source_spans=(source_span,))
                 errors = [whole if error is parts[0] else error for error in errors if error not in parts[1:]]
         return errors
@@ -184,5 +194,5 @@ class Suggester:
         return category.name if regrouped or category.name != suggested else None
 
 
-def covers_span(error: Error, post_edit_span: Span) -> bool:
+def _touches(error: Error, post_edit_span: Span) -> bool:
     return any(start < post_edit_span[1] and post_edit_span[0] < end for start, end in error.post_edit_spans)

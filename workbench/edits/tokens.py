@@ -8,6 +8,8 @@ import regex
 
 from workbench.records import Span
 
+SPACE = r"\s\x1c-\x1f\u200b\u2060\ufeff"
+"""Whitespace as a character class, with the kinds that have no width."""
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = rf"[\w--[{_UNSPACED}]]+"
 # An English clitic stays with its word, while an elided word such as `l'` stands alone.
@@ -15,7 +17,7 @@ _JOINT = r"['’](?=(?i:[stdm]|ll|re|ve)\b)|(?<=\d)[.,:](?=\d)"
 _ELISION = rf"(?:['’](?=[\p{{L}}--[{_UNSPACED}]]))?"
 # A word of a script with spaces, or else any one visible character with its accents.
 _TOKEN = regex.compile(
-    rf"{_WORD}(?:(?:{_JOINT}){_WORD})*{_ELISION}|(?=[^\s\u200b\u2060\ufeff])\X", regex.VERSION1
+    rf"{_WORD}(?:(?:{_JOINT}){_WORD})*{_ELISION}|(?=[^{SPACE}])\X", regex.VERSION1
 )
 _UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
 
@@ -26,7 +28,7 @@ class Token(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=256)
 def tokenise(text: str) -> Sequence[Token]:
     return tuple(Token(match.group(), *match.span()) for match in _TOKEN.finditer(text))
 

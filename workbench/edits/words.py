@@ -82,8 +82,8 @@ class Finding(NamedTuple):
 
 
 def plain_word(index: int, text: str, start: int) -> Word:
-    key = text.casefold().replace("’", "'") if len(text) > 1 else text.casefold()
-    kind = Kind.UNTAGGED if any(map(str.isalnum, text)) else Kind.PUNCTUATION
+    key = text.casefold().replace("’", "'")
+    kind = Kind.UNTAGGED if text.isalpha() or any(map(str.isalnum, text)) else Kind.PUNCTUATION
     return Word(index, text, start, start + len(text), "a" if key == "an" else key, kind, key)
 
 
