@@ -83,9 +83,7 @@ def grouping(data: Path, methods: dict[str, Method], parity: Sequence[int]) -> N
             right, found, gold = right + min(hits, count), found + len(errors), gold + count
             gaps.append(abs(len(errors) - count))
         same = sum(gap == 0 for gap in gaps)
-        print(
-            f"  {name:<22}{f_score(right, found, gold)}  same count {same}/{len(items)}  off by {mean(gaps):.2f}"
-        )
+        print(f"  {name:<22}{f_score(right, found, gold)}  same count {same}  off by {mean(gaps):.2f}")
 
 
 def spans(data: Path, methods: dict[str, Method], parity: Sequence[int]) -> None:
@@ -126,7 +124,8 @@ def spans(data: Path, methods: dict[str, Method], parity: Sequence[int]) -> None
     for other in others:
         low, high = np.percentile(scores[ours] - scores[other], [2.5, 97.5], axis=0)
         print(
-            f"  F over {other}, 95%: characters {low[0]:+.3f} to {high[0]:+.3f}, "
+            f"  F over {other}, 95%: "
+            f"characters {low[0]:+.3f} to {high[0]:+.3f}, "
             f"errors {low[1]:+.3f} to {high[1]:+.3f}"
         )
 
@@ -139,7 +138,7 @@ def _paired(gold: Sequence[set[int]], found: Sequence[set[int]]) -> int:
 
 
 def speed(data: Path) -> None:
-    """The command on one core, less what it takes on one line; then single calls, as the screen makes them."""
+    """The command on one core, less what it takes on one line; then single calls, as in judging."""
     records = [json.loads(line) for line in read_lines(data / "post-edits/mtpedocs.ja-en.jsonl")]
     sets = {
         "mtpedocs ja-en": (

@@ -117,7 +117,9 @@ class _Reader:
         categories = tuple(map(self._category, listed))
         ids = {_fold(it.name): it.id for it in categories} | {_fold(it.id): it.id for it in categories}
         groups = {
-            self._name(name, "group"): tuple(dict.fromkeys(self._member(it, ids) for it in self._list(members)))
+            self._name(name, "group"): tuple(
+                dict.fromkeys(self._member(it, ids) for it in self._list(members))
+            )
             for name, members in (self._pairs(parts["groups"]) if "groups" in parts else ())
         }
         name = self._name(parts["name"], "taxonomy") if "name" in parts else self._path.stem

@@ -4,10 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mtcore.text.languages import LanguagePair
+from workbench.edits.apply import apply_edits, apply_error, exact_edits
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import complete, covers, follow, operations
+from workbench.edits.suggest import Suggester
 from workbench.edits.tokens import tokenise
 from workbench.records import Error
+from workbench.taxonomy import load_taxonomy
 
 sentences = st.lists(st.sampled_from(["a", "A", "b", "cat", " ", " ", ",", "猫", "e\u0301", "\n"])).map(
     "".join
@@ -39,11 +43,56 @@ def test_edits(mt, post_edit, expected):
 
 
 @given(sentences | st.text(), sentences | st.text())
-def test_applying_the_edits_gives_the_post_edit_but_for_whitespace(mt, post_edit):
-    text = mt
-    for edit in reversed(find_edits(mt, post_edit)):
-        text = text[: edit.mt_span[0]] + edit.new + text[edit.mt_span[1] :]
-    assert "".join(text.split()) == "".join(post_edit.split())
+def test_applying_the_edits_gives_the_post_edit_exactly(mt, post_edit):
+    assert apply_edits(mt, exact_edits(mt, post_edit)) == post_edit
+
+
+@pytest.mark.parametrize(
+    ("mt", "post_edit", "expected"),
+    [
+        ("The life is a dream", "Life is an illusion", ["Life is a dream", "The life is an illusion"]),
+        (
+            "He knows, that it rains",
+            "He knows that it rains.",
+            ["He knows that it rains", "He knows, that it rains."],
+        ),
+        ("She has it sold today", "She has sold it now", ["She has sold it today", "She has it sold now"]),
+        ("我喜欢猫", "我很喜欢狗", ["我很喜欢猫", "我喜欢狗"]),
+    ],
+)
+def test_one_error_is_corrected_alone_with_what_follows_from_it(mt, post_edit, expected):
+    errors = Suggester(LanguagePair("de", "xx"), load_taxonomy()).suggest("", mt, post_edit)
+    assert [apply_error(mt, post_edit, error, errors) for error in errors] == expected
+
+
+@pytest.mark.parametrize(
+    ("mt", "post_edit", "count"),
+    [
+        ("a car", "an old car", 1),
+        ("Cats sleep", "The cats sleep", 1),
+        ("a egg", "an egg", 1),
+        ("a  b", "a\u00a0b\u200b", 0),
+    ],
+)
+def test_edits_that_only_follow_from_others_are_no_errors(mt, post_edit, count):
+    assert len(complete([], mt, post_edit)) == len(follow([], mt, mt, post_edit)) == count
+
+
+@pytest.mark.parametrize(
+    "moved", [Error("Muddle", ((5, 9),), ((9, 13),)), Error("Muddle", ((10, 13),), ((5, 8),))]
+)
+def test_either_word_of_a_swap_can_be_the_error(moved):
+    mt, post_edit = "Yes, said Kim", "Yes, Kim said"
+    assert complete([moved], mt, post_edit) == [moved]
+    assert all(covers(moved, edit) for edit in find_edits(mt, post_edit, [moved]))
+    first, second = follow([moved], mt, post_edit, "No, Kim said")
+    assert (first.category, second.category) == (None, "Muddle")
+
+
+def test_two_errors_in_one_stretch_keep_their_tags():
+    mt, post_edit = "We wait on train", "We wait for the train"
+    errors = [Error("Wrong word", ((8, 10),), ((8, 11),)), Error("Missing word", ((11, 11),), ((12, 15),))]
+    assert follow(errors, mt, post_edit, post_edit + ".")[:2] == errors
 
 
 @given(sentences, st.lists(sentences, max_size=4))

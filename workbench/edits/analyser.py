@@ -82,7 +82,9 @@ class Analyser:
         with self._lock:
             docs = {text: _split(pipeline, text) for text in texts}
             annotate(pipeline, [doc for text, doc in docs.items() if doc and text in tagged])
-            found = {text: _words(doc, self._string) if doc else plain_words(text) for text, doc in docs.items()}
+            found = {
+                text: _words(doc, self._string) if doc else plain_words(text) for text, doc in docs.items()
+            }
         if self.lexicon.is_english:
             for text in tagged:
                 english.refine(found[text] if docs[text] else ())

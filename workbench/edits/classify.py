@@ -24,6 +24,7 @@ _CLASSES: dict[Kind, str | None] = {
     **dict.fromkeys((Kind.PRONOUN, Kind.AUXILIARY, Kind.PARTICLE), "other"),
     Kind.UNTAGGED: None,
 }
+_PARTICLE_LIKE = english.PARTICLES | english.LOOSE_PARTICLES - {"in", "about"}
 _PHRASE_CLASSES = {"recipient": "NP", "clause": "adjunct", "untagged": None}
 
 
@@ -109,32 +110,26 @@ def _unknown(change: Change, texts: Texts) -> Findings:
 
 
 def _phrasal_verb(change: Change, texts: Texts) -> Findings:
-    sides = [without_punctuation(side) for side in (change.old, change.new) if side]
-    words = [word for side in sides for word in side]
-    has_verb = any(word.kind is Kind.VERB for word in words)
-    if has_verb and (len(sides) < 2 or _same_particles(change)):
-        return
-    if (
-        has_verb
-        and main_word(change.new).kind is not Kind.VERB
-        and main_word(change.old).kind is not Kind.VERB
-    ):
-        return
-    if not has_verb and (
-        len(words) > 2 or (change.new and change.new[0].kind is not Kind.PARTICLE and change.old)
-    ):
-        return
-    # In a faulty sentence, a stray preposition is easily taken for a particle.
-    doubted = english.LOOSE_PARTICLES if not has_verb and not change.new else ()
-    if any(word.kind is Kind.PARTICLE and word.key not in doubted for word in words) or (has_verb and any(
-        word.key in english.PARTICLES | english.LOOSE_PARTICLES - {"in", "about"} for word in words
-    )):
+    old, new = without_punctuation(change.old), without_punctuation(change.new)
+    verbs = [word for word in (*old, *new) if word.kind is Kind.VERB]
+    particles = [word for word in (*old, *new) if word.kind is Kind.PARTICLE]
+    if not verbs:
+        # In a faulty sentence, a stray preposition is easily taken for a particle.
+        alone = len(old) <= 1 and len(new) <= 1 and not any(word.is_content for word in new)
+        found = alone and any(word in new or word.key not in english.LOOSE_PARTICLES for word in particles)
+    elif not (old and new and Kind.VERB in (main_word(old).kind, main_word(new).kind)):
+        found = False
+    elif _beside_verb(old) == _beside_verb(new):
+        has_particle = any(word.kind is Kind.PARTICLE and word.head in new for word in texts.new)
+        found = has_particle and not texts.lexicon.are_forms_of_one_word(main_word(old), main_word(new))
+    else:
+        found = bool(particles) or any(word.key in _PARTICLE_LIKE for word in (*old, *new))
+    if found:
         yield Finding("wrong", "phrasal verb")
 
 
-def _same_particles(change: Change) -> bool:
-    old, new = ([word.key for word in side if word.kind not in VERBAL] for side in (change.old, change.new))
-    return old == new
+def _beside_verb(words: Sequence[Word]) -> list[str]:
+    return [word.key for word in words if word.kind not in VERBAL]
 
 
 def _inflection(change: Change, texts: Texts) -> Findings:
@@ -143,6 +138,8 @@ def _inflection(change: Change, texts: Texts) -> Findings:
         words = change.old or change.new
         if words and all(word.key in english.TENSE_WORDS and word.kind is Kind.AUXILIARY for word in words):
             yield Finding("inflection", "verb")
+        if len(words) == 1 and words[0].key in english.POSSESSIVES and words[0].relation == "case":
+            yield Finding("inflection", "noun")
         head = words[0].head if len(words) == 1 and words[0].key in english.DEGREE_WORDS else None
         if head and head.kind in (Kind.ADJECTIVE, Kind.ADVERB):
             yield Finding("inflection", head.kind.value)
@@ -155,7 +152,8 @@ def _inflection(change: Change, texts: Texts) -> Findings:
         and lexicon.are_forms_of_one_word(old, new)
     ):
         yield Finding("inflection")
-    if kind not in _OPEN or new.kind is Kind.NUMBER or (new.kind is Kind.NAME and old.lemma != new.lemma):
+    is_other_name = new.kind is Kind.NAME and new.key not in (old.lemma, old.key.removesuffix("s"))
+    if kind not in _OPEN or new.kind is Kind.NUMBER or (is_other_name and old.lemma != new.lemma):
         return
     other_class = _is_of_other_class(old, new, lexicon)
     if lexicon.are_forms_of_one_word(old, new) and not other_class:
@@ -174,6 +172,9 @@ def _is_of_other_class(old: Word, new: Word, lexicon: Lexicon) -> bool:
     if not lexicon.is_english:
         return _differs_in_class(old, new) and not lexicon.are_forms_of_one_word(old, new)
     possible = lexicon.kinds(old)
+    if kind in possible and possible - lexicon.kinds(new) and new.key not in english.FALSE_DERIVATIVES:
+        # `quick` can be an adverb and `safe` a noun, but not where `quickly` and `safety` replace them.
+        return new.key.startswith(old.key) and not lexicon.are_forms_of_one_word(old, new)
     if not possible or kind in possible or (old.text.istitle() and new.text.istitle() and old.index > 0):
         return False
     if share_stem(old, new):
@@ -206,6 +207,13 @@ def _plain(change: Change, texts: Texts) -> Findings:
     else:
         old, new = main_word(change.old), main_word(change.new)
         single = len(change.old) == len(change.new) == 1
+        if (
+            single
+            and new.is_punctuation
+            and (old.key in new.key or new.key in old.key)
+            and old.key != new.key
+        ):
+            yield Finding("missing" if old.key in new.key else "added", "punctuation")  # spaCy joins `..`.
         if single and old.is_content and new.is_content and _is_of_other_class(old, new, texts.lexicon):
             yield Finding("wrong", "wrong POS")
         # `for` → `to` before a verb.

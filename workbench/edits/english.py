@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.edits.words import NOMINAL, Kind, Word
+from workbench.edits.words import NOMINAL, VERBAL, Kind, Word
 
 
 def _set(words: str) -> frozenset[str]:
@@ -14,6 +14,8 @@ PARTICLES = _set("up down off out away back apart aside forward together along a
 LOOSE_PARTICLES = _set("on in over through around round about after into across by upon")
 """Prepositions, unless they come and go with their verb or have no object."""
 DEGREE_WORDS = _set("more most")
+POSSESSIVES = _set("'s '")
+FALSE_DERIVATIVES = _set("hardly lately nearly shortly")
 TENSE_WORDS = _set("will would shall 'll 'd")
 VERBS_OF_GIVING = _set("give send show offer hand lend sell tell explain present write pass pay")
 NUMBER_PAIRS = [{"this", "these"}, {"that", "those"}, {"much", "many"}]
@@ -33,6 +35,7 @@ COMPOUND_LINKS = {
     **dict.fromkeys(_PREPOSITIONS.split("|"), Kind.PREPOSITION),
     **dict.fromkeys(_CONNECTIVES.split("|"), Kind.CONNECTIVE),
 }
+_BEFORE_NOUN_OR_CLAUSE = _set("since until till after before for upon")
 _QUANTIFIERS = _set("much many few fewer less several some any no each every all both another")
 _KINDS = {
     **dict.fromkeys(_set("the a"), Kind.DETERMINER),
@@ -55,9 +58,16 @@ def refine(words: Sequence[Word]) -> None:
             word.kind = _KINDS[word.key]
         elif word.key in _QUANTIFIERS and before_noun and word.relation != "advmod":
             word.kind = Kind.DETERMINER
+        elif word.key in _BEFORE_NOUN_OR_CLAUSE and word.kind is Kind.CONNECTIVE:
+            has_clause = any(it.kind in VERBAL for it in words[word.index :])
+            word.kind = Kind.CONNECTIVE if has_clause and word.relation != "prep" else Kind.PREPOSITION
+        elif word.key in PARTICLES and word.head and word.index < word.head.index:
+            word.kind = Kind.ADVERB if word.kind is Kind.PARTICLE else word.kind
         elif word.key in PARTICLES and word.head and word.head.kind is Kind.VERB:
             bare = word.relation == "prep" and not any(it.head is word for it in words[word.index :][:6])
             if word.relation == "advmod" or bare:
                 word.kind = Kind.PARTICLE if word.key not in ("together", "ahead") else word.kind
-        elif word.relation == "compound" and word.kind is Kind.VERB or (word.kind is Kind.NAME and word.text.islower()):
+        elif (word.relation == "compound" and word.kind is Kind.VERB) or (
+            word.kind is Kind.NAME and word.text.islower()
+        ):
             word.kind = Kind.NOUN

@@ -1,6 +1,7 @@
 """Terms with an agreed translation, and where a translation misses them."""
 
 import csv
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os.path import commonprefix
@@ -15,6 +16,11 @@ from workbench.records import Span
 _ENDING = 2  # Letters that inflection may add to a word, or change at its end.
 _STEM = 4  # A shorter word has to match exactly.
 _HEADINGS = {"source", "src", "term", "source term", "target", "tgt", "translation", "target term"}
+_LANGUAGE_NAMES = (
+    "ar cs da de el en es fi fr he hi hu it ja ko nl pl pt ro ru sv tr uk zh "
+    "english german french spanish italian russian chinese japanese deutsch englisch"
+)
+_LANGUAGES = set(_LANGUAGE_NAMES.split())
 _ANNOTATIONS = {"note", "notes", "comment", "comments", "definition", "description", "domain", "pos"}
 
 
@@ -127,8 +133,7 @@ def _has_header(lines: Sequence[str], separator: str) -> bool:
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    names = [cell.casefold() for cell in cells[:2]]
-    codes = all(len(name) == 2 and name.isascii() and name.isalpha() for name in names) and not all(
-        cell.isupper() for cell in cells[:2]
+    names = [re.sub(r"^(..)[-_]..$", r"\1", cell.casefold()) for cell in cells[:2]]
+    return len(names) == 2 and (
+        set(names) <= _HEADINGS or (set(names) <= _LANGUAGES and names[0] != names[1])
     )
-    return len(names) == 2 and (codes or set(names) <= _HEADINGS)

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from workbench.edits import english
-from workbench.edits.align import Alignment
-from workbench.edits.diff import gaps
-from workbench.edits.pairing import pair_up
-from workbench.edits.passages import merge_tangles, passage_fault
+from workbench.edits.lexicon import share_stem
 from workbench.edits.texts import Texts
 from workbench.edits.words import NOMINAL, VERBAL, Change, Kind, Word, main_word, without_punctuation
 
@@ -119,10 +116,12 @@ class _Merger:
                 alike = words[0].kind is theirs[0].kind and words[0].head is theirs[0].head is not None
                 belongs = alike or _depends(words, theirs) or _sets_off(words, theirs)
             elif self._is_inflection(other):
-                belongs = words[0].key in english.DEGREE_WORDS
+                belongs = words[0].key in english.DEGREE_WORDS | english.POSSESSIVES
             else:
                 weighty = any(word.is_content or word.kind is Kind.UNTAGGED for word in words)
-                belongs = weighty or (_depends(words, theirs) and _changes_class(other))
+                belongs = (
+                    weighty or words[0].key == "'s" or (_depends(words, theirs) and _changes_class(other))
+                )
             if belongs:
                 return other
         return None

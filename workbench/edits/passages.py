@@ -63,11 +63,18 @@ def whole_fault(old: Sequence[Word], new: Sequence[Word], texts: Texts) -> str |
         for word in gone
     )
     native = [sum(word.key in lexicon.stop_words for word in side) for side in (words, new)]
-    unlike = native[0] == 0 and native[1] >= 3 and (foreign >= 2 if lexicon.is_english else len(gone) >= 5)
+    unlike = (
+        native[0] == 0
+        and native[1] >= 3
+        and len(gone) >= (4 if foreign else 5)
+        and (foreign or not lexicon.is_english)
+    )
     if foreign >= max(3, 0.6 * len(gone)) or unlike:
         return "language"
     content, lemmas = [word for word in old if word.is_content], {word.lemma for word in new}
-    unrelated = len(content) >= _UNRELATED_WORDS and sum(it.lemma in lemmas for it in content) <= len(content) / 8
+    unrelated = (
+        len(content) >= _UNRELATED_WORDS and sum(it.lemma in lemmas for it in content) <= len(content) / 8
+    )
     return "hallucination" if unrelated and len(old) >= 0.8 * len(texts.old) else None
 
 
@@ -98,7 +105,7 @@ def _is_rewritten(changes: Sequence[Change], staying: Sequence[Pair], texts: Tex
     length = min(len(without_punctuation(side)) for side in (texts.old, texts.new))
     errors = sum(bool(without_punctuation([*it.old, *it.new])) for it in changes)
     sentences = sum(word.text in _SENTENCE_ENDS for word in texts.new[:-2]) + 1
-    return sentences == 1 and errors >= 3 and kept <= (0.25 if errors == 3 else 0.35) * length
+    return sentences == 1 and errors >= 3 and kept <= min(errors / 10, 0.5 if length < 12 else 0.35) * length
 
 
 def _clusters(changes: Sequence[Change], staying: Sequence[Pair]) -> list[tuple[int, int, list[Change]]]:

@@ -12,7 +12,11 @@ _WITHIN_A_TERM = {"compound", "flat", "flat:name", "compound:nn", "pnc"}
 
 def recased(staying: Sequence[Pair], texts: Texts) -> Iterator[Change]:
     """Changes of capitals. Those of one name or title, as in `board of trade`, are one error."""
-    differing = [(i, j) for i, j in staying if texts.old[i].text.lower() == texts.new[j].text.lower() and texts.old[i].text != texts.new[j].text]
+    differing = [
+        (i, j)
+        for i, j in staying
+        if texts.old[i].text.lower() == texts.new[j].text.lower() and texts.old[i].text != texts.new[j].text
+    ]
     if not differing:
         return
     old, new = ([Token(it.text, it.start, it.end) for it in side] for side in (texts.old, texts.new))

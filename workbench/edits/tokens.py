@@ -16,9 +16,7 @@ _WORD = rf"[\w--[{_UNSPACED}]]+"
 _JOINT = r"['’](?=(?i:[stdm]|ll|re|ve)\b)|(?<=\d)[.,:](?=\d)"
 _ELISION = rf"(?:['’](?=[\p{{L}}--[{_UNSPACED}]]))?"
 # A word of a script with spaces, or else any one visible character with its accents.
-_TOKEN = regex.compile(
-    rf"{_WORD}(?:(?:{_JOINT}){_WORD})*{_ELISION}|(?=[^{SPACE}])\X", regex.VERSION1
-)
+_TOKEN = regex.compile(rf"{_WORD}(?:(?:{_JOINT}){_WORD})*{_ELISION}|(?=[^{SPACE}])\X", regex.VERSION1)
 _UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
 
 
