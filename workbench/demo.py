@@ -23,15 +23,15 @@ def _build(path: Path, model: Path, progress: Progress) -> None:
     from mtcore.pipeline.training import train
     from workbench.engines.builtin import ModelEngine
     from workbench.engines.versions import regenerate
-    from workbench.formats import read_records
-    from workbench.formats.text import add_texts
+    from workbench.formats.files import InputFile, Options
+    from workbench.formats.importer import import_files
     from workbench.study import Settings, Study
-    from workbench.study.intake import import_records
     from workbench.taxonomy import load_taxonomy
 
     samples = bundled("samples")
     train(model, _LANGUAGES, [samples / "train"], samples / "dev", progress=progress)
     with Study.create(path, Settings(_LANGUAGES), load_taxonomy()) as study:
-        add_texts(study, samples / "test.de", [samples / "test.en"])
+        texts = [InputFile(samples / "test.de", "source"), InputFile(samples / "test.en", "reference")]
+        import_files(study, texts, Options(), progress)
         regenerate(study, SYSTEM, ModelEngine(model), progress)
-        import_records(study, read_records([samples / "judged.jsonl"]))
+        import_files(study, [InputFile(samples / "judged.jsonl")], Options(), progress)

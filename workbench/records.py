@@ -139,3 +139,18 @@ class Record:
     languages: LanguagePair | None = None
     place: str = field(default="", compare=False)
     """The file and line that it came from, for messages."""
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """Of the output, by metric."""
+    history: tuple[Judgment, ...] = ()
+    """Revisions in this segment that no record shows as its judgment."""
+
+
+class Original(NamedTuple):
+    """An imported XLIFF file, kept so that post-edits can be written back into it."""
+
+    name: str
+    content: bytes
+    segments: tuple[int, ...]
+    """The number of each of its units."""
+    system: str | None
+    """The system whose outputs are its targets."""

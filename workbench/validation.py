@@ -1,5 +1,6 @@
 """Checks and messages for what users name and write."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mtcore.base.errors import UserError
@@ -17,6 +18,23 @@ def clean_name(name: str, kind: str) -> str:
     if not 0 < len(name) <= MAX_NAME_LENGTH or printable(name) != name:
         raise UserError(f"'{name[:40]}' cannot name a {kind}; use 1 to {MAX_NAME_LENGTH} visible characters")
     return name
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def same_language(first: str | None, second: str | None) -> bool:
+    """Whether two codes can mean one language: `pt` goes with `pt_BR`, but `pt_PT` does not."""
+    if first is None or second is None or first == second:
+        return True
+    (language, _, variant), (other, _, other_variant) = first.partition("_"), second.partition("_")
+    script_and_region = (len(variant) == 4) != (len(other_variant) == 4)
+    return language == other and (not variant or not other_variant or script_and_region)
+
+
+def same_languages(first: Iterable[str | None], second: Iterable[str | None]) -> bool:
+    return all(map(same_language, first, second))
 
 
 def first_problem(error: "ValidationError") -> str:

@@ -34,7 +34,7 @@ def test_new_add_and_report(workbench, report, tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"one\ntwo\n", "has 3 lines but bad.en has 2"),
+        (b"one\ntwo\n", "bad.en has 2 lines but source.de has 3"),
         (b"one\n\xff\nthree\n", "bad.en, line 2: not UTF-8"),
         (None, "bad.en: no such file"),
     ],
@@ -53,7 +53,7 @@ def test_files_from_windows_give_the_same_study(workbench, tmp_path):
         content = (tmp_path / name).read_bytes()
         (tmp_path / name).write_bytes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n") + b"\r\n")
     workbench("new", "w.db", *NEW[2:], "--system", "base.en")
-    assert workbench("export", "w.db") == workbench("export", "s.db")
+    assert workbench("export", "w.db", "--system", "base") == workbench("export", "s.db", "--system", "base")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_files_from_windows_give_the_same_study(workbench, tmp_path):
         (NEW, "already exists"),
         (("add", "s.db", "fresh=base.en", "BASE=base.en"), "already has a system 'base'"),
         (("add", "s.db", "=base.en"), "cannot name a system"),
-        (("add", "s.db", "x=short.en"), "has 1 lines but s.db has 3 segments"),
+        (("add", "s.db", "x=short.en"), "has 1 line but s.db has 3 segments"),
         (("add", "missing.db", "base.en"), "no such study"),
         (("report", "s.db", "--system", "other"), "no system 'other'; it has base"),
         (("report", "s.db", "--format", "pdf"), "no format 'pdf'"),

@@ -10,9 +10,11 @@ import typer
 
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import say
+from workbench.validation import plural as plural
 
 if TYPE_CHECKING:
     from workbench.study import Study
+    from workbench.study.intake import Added
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
 SystemNames = Annotated[
@@ -21,10 +23,13 @@ SystemNames = Annotated[
 OutputPath = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of to stdout.")
 ]
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+TaxonomyName = Annotated[
+    str | None,
+    typer.Option("--taxonomy", metavar="koehn|mqm|FILE", help="The error categories. [default: koehn]"),
+]
+SampleSize = Annotated[
+    int | None, typer.Option("--sample", metavar="N", min=1, max=10**9, help="Judge only N random segments.")
+]
 
 
 def command_line(*words: object) -> str:
@@ -56,12 +61,21 @@ def deliver(chunks: Iterable[bytes], output: Path | None) -> None:
 
 
 def announce(study: "Study", systems: list[str]) -> None:
-    from workbench.analysis import counts
+    from workbench.records import Status
     from workbench.study.contents import Contents
 
     contents = Contents(study)
     for system in systems:
         rows = contents.rows(system)
-        judged = sum(bool(counts.counted(row)) for row in rows)
+        judged = sum(any(it.status is Status.CONFIRMED for it in row.judgments) for row in rows)
         carried = f", {judged:,} of them identical to one that is judged" if judged else ""
         say(f"Added {system}: {plural(len(rows), 'output')}{carried}.")
+
+
+def summary(added: "Added") -> str:
+    """Such as `3 segments, 6 outputs and 0 judgments`."""
+    counts = {"segment": added.segments, "reference": added.references, "output": added.outputs}
+    counts |= {"judgment": added.judgments, "score": added.scores, "preference": added.preferences}
+    always = ("segment", "output", "judgment")
+    *first, last = (plural(count, noun) for noun, count in counts.items() if count or noun in always)
+    return f"{', '.join(first)} and {last}"

@@ -1,58 +1,150 @@
-"""Commands that move records into and out of a study."""
+"""Commands that move texts and judgments into, out of and between studies."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mtcore.base.terminal import example, say
+from mtcore.base.errors import UserError
+from mtcore.base.terminal import TerminalProgress, example, printable, say
 from mtcore.text.languages import LanguagePair
 from workbench.cli.common import (
     OutputPath,
+    SampleSize,
     StudyPath,
     SystemNames,
+    TaxonomyName,
     choose_format,
     deliver,
     plural,
+    summary,
 )
+
+if TYPE_CHECKING:
+    from workbench.records import Judgment
+    from workbench.study.intake import Added
 
 app = typer.Typer()
 
 
-@app.command("import", epilog=example("workbench import news.db judged.jsonl --lang de-en"))
+@app.command("import", epilog=example("workbench import news.db ratings.tsv --lang de-en"))
 def import_(
     study: StudyPath,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Records in JSONL.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="[NAME=]FILE...", help="NAME names the file's system.")
+    ],
     lang: Annotated[
-        str | None, typer.Option(metavar="PAIR", help="The language pair of a new study.")
+        str | None, typer.Option(metavar="PAIR", help="The language pair, if the files do not state it.")
     ] = None,
+    source: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The source text, for files that have none.")
+    ] = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The judge, where a file names none.")
+    ] = None,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Take suggested tags as judged.")] = False,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The metric of a file of scores.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", metavar="KEY=HEADING", help="Such as source=German. Repeatable."),
+    ] = None,
+    format_name: Annotated[
+        str | None, typer.Option("--format", metavar="NAME", help="The format, if it is not recognised.")
+    ] = None,
+    taxonomy: TaxonomyName = None,
+    sample: SampleSize = None,
 ) -> None:
-    """Read judgments into a study, which is made if it is missing."""
-    from workbench.formats import read_records
-    from workbench.study.intake import import_into
+    """Read texts, judgments or scores into a study, which is made if it is missing.
 
-    added = import_into(study, read_records(files), LanguagePair.parse(lang) if lang else None)
-    say(
-        f"Added {plural(added.segments, 'segment')}, {plural(added.outputs, 'output')} "
-        f"and {plural(added.judgments, 'judgment')} to {study}."
-    )
+    Reads plain text, CSV, TSV, XLSX, JSONL records, WMT SGML, XML and JSONL, MQM TSV, ESA and Pearmut
+    ratings, XLIFF, TMX, fairseq logs, Moses n-best lists, WMT rankings and metric scores.
+    """
+    from workbench.formats.columns import parse_choices
+    from workbench.formats.files import InputFile, Options
+    from workbench.formats.importer import Import, import_files
+    from workbench.study import Study
+
+    languages = LanguagePair.parse(lang) if lang else None
+    options = Options(languages, format_name, judge, confirm, metric, parse_choices(columns or ()))
+    inputs = [*([InputFile(source, "source")] if source else []), *map(InputFile.parse, files)]
+    if not study.exists():
+        work = Import(options, TerminalProgress())
+        work.read(inputs)
+        with work.new_study(study, taxonomy, sample) as made:
+            added = work.into(made)
+    elif taxonomy or sample:
+        raise UserError(
+            f"{study} exists, and keeps its taxonomy and sample; leave out --taxonomy and --sample"
+        )
+    else:
+        with Study.open(study) as opened:
+            added = import_files(opened, inputs, options, TerminalProgress())
+    say(f"Added {summary(added)} to {study}.")
+    if added.systems:
+        say(f"New systems: {', '.join(added.systems)}")
     if added.categories:
         say(f"New categories, in no group: {'; '.join(added.categories)}")
+    _show_conflicts(added)
 
 
 @app.command(epilog=example("workbench export news.db --judged -o judged.jsonl"))
 def export(
     study: StudyPath,
-    format_name: Annotated[str | None, typer.Option("--format", metavar="jsonl", help="The format.")] = None,
+    format_name: Annotated[
+        str | None,
+        typer.Option("--format", metavar="NAME", help="jsonl, mqm, csv, xlsx, text, tmx or xliff."),
+    ] = None,
     output: OutputPath = None,
     systems: SystemNames = None,
+    judge: Annotated[str | None, typer.Option(metavar="NAME", help="Only this judge's work.")] = None,
     judged: Annotated[bool, typer.Option("--judged", help="Only the confirmed judgments.")] = False,
+    original: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which of several imported XLIFF files to hand back.")
+    ] = None,
 ) -> None:
-    """Write the texts and judgments of a study as records."""
-    from workbench.formats import WRITERS
+    """Write a whole study, its errors or its post-edits."""
+    from workbench.formats.exporter import EXTENSIONS, WRITERS, Export
     from workbench.study import Study
-    from workbench.study.contents import export_records
 
-    write = WRITERS[choose_format(format_name, output, WRITERS)]
+    alias = EXTENSIONS.get((format_name or (output.suffix[1:] if output else "")).lower())
+    write = WRITERS[choose_format(alias or format_name, output, WRITERS)]
     with Study.open(study) as opened:
-        deliver(write(export_records(opened, systems or (), confirmed_only=judged)), output)
+        deliver(write(Export(opened, systems or (), judge, judged, original, TerminalProgress())), output)
+
+
+@app.command(epilog=example("workbench merge news.db ana.db ben.db"))
+def merge(
+    study: StudyPath,
+    others: Annotated[
+        list[Path], typer.Argument(metavar="OTHER...", help="Copies of it. They stay as they are.")
+    ],
+) -> None:
+    """Add the work done in copies of a study, and show the conflicts."""
+    from workbench.study import Study
+    from workbench.study.merge import merge as merge_copies
+
+    with Study.open(study) as opened:
+        results = merge_copies(opened, others)
+    for other, added in zip(others, results, strict=True):
+        say(f"Added {summary(added)} from {other}.")
+        _show_conflicts(added)
+
+
+def _show_conflicts(added: "Added") -> None:
+    for standing, overruled in added.forks:
+        print(printable(f"Segment {standing.segment}: {standing.judge} worked on it in two copies."))
+        print(printable(f"  stands:    {_described(standing)}"))
+        print(printable(f"  overruled: {_described(overruled)}"))
+    for conflict in added.conflicts:
+        print(printable(conflict))
+    if count := len(added.forks) + len(added.conflicts):
+        say(f"{plural(count, 'conflict')}. An overruled verdict stays in the study's history.")
+
+
+def _described(judgment: "Judgment") -> str:
+    time = f"{judgment.revision.time.astimezone():%Y-%m-%d %H:%M}, " if judgment.revision else ""
+    errors = "; ".join(error.category or "untagged" for error in judgment.errors) or "no error"
+    text = judgment.mt if judgment.post_edit is None else judgment.post_edit
+    return f"{text} ({time}{judgment.status}: {errors})"

@@ -1,18 +1,39 @@
 """Our own format: one JSON object a line. docs/formats.md lists the keys."""
 
+import base64
 import json
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    AwareDatetime,
+    Base64Bytes,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    model_validator,
+)
+from pydantic_core import to_jsonable_python
 
-from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import read_lines
-from workbench.records import Error, Judgment, Link, Output, Record, Revision, Segment, Spans, Status
-from workbench.validation import first_problem
+from workbench.formats.files import InputFile, checked
+from workbench.records import (
+    Error,
+    Judgment,
+    Link,
+    Original,
+    Output,
+    Preference,
+    Record,
+    Revision,
+    Segment,
+    Spans,
+    Status,
+)
+from workbench.study.archive import Archive
+from workbench.study.intake import Delivery
 
 # JSON allows these raw, but terminals obey them and many readers end a line at them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -21,9 +42,8 @@ _LARGEST = 2**31 - 1
 
 def _read_status(value: object) -> object:
     name = value.strip().lower() if isinstance(value, str) else value
-    allowed = [status.value for status in Status if status is not Status.WITHDRAWN]
-    if name not in allowed:
-        raise ValueError(f"'{value}' is none of {', '.join(allowed)}")
+    if name not in list(Status):
+        raise ValueError(f"'{value}' is none of {', '.join(it for it in Status if it != Status.WITHDRAWN)}")
     return name
 
 
@@ -36,22 +56,14 @@ class _Error(BaseModel, extra="allow"):
     note: str | None = None
 
 
-class _Line(BaseModel, extra="allow", coerce_numbers_to_str=True):
-    segment: Annotated[int, Field(ge=1, le=_LARGEST)]
-    lang: str | None = None
-    source: str
-    references: tuple[str | None, ...] | None = None
-    document: str | None = None
-    domain: str | None = None
-    system: str | None = None
+class _Judgment(BaseModel, extra="allow", coerce_numbers_to_str=True):
     mt: str | None = None
-    links: tuple[Link, ...] = ()
     judge: str | None = None
     status: Annotated[Status, BeforeValidator(_read_status)] | None = None
     post_edit: str | None = None
     errors: tuple[_Error, ...] | None = None
     rated_system: str | None = None
-    settled: bool = False
+    settled: bool | None = None
     note: str | None = None
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     keystrokes: Annotated[int, Field(ge=0, le=_LARGEST)] | None = None
@@ -59,24 +71,60 @@ class _Line(BaseModel, extra="allow", coerce_numbers_to_str=True):
     parent: str | None = None
     time: AwareDatetime | None = None
 
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def check(self, source: str) -> None:
         if self.judge is None and (self.errors or self.status or self.post_edit is not None):
-            raise ValueError("a judgment needs a 'judge'; add the judge's name")
+            raise ValueError("a judgment needs a 'judge'; add the judge's name, or give --judge")
         if self.judge is not None and self.mt is None:
             raise ValueError("a judgment needs the translation; add it as 'mt'")
-        if self.mt is not None and self.system is None:
-            raise ValueError("a translation needs a 'system'; add the system's name")
         _check_spelling(self)
-        _check_spans("links", (source for source, _ in self.links), self.source)
-        _check_spans("links", (target for _, target in self.links), self.mt)
         for index, error in enumerate(self.errors or ()):
             if error.category is None and self.status in (None, Status.CONFIRMED):
                 raise ValueError(f"errors[{index}]: a confirmed error needs a category")
             _check_spelling(error)
             _check_spans(f"errors[{index}].mt_spans", error.mt_spans, self.mt)
             _check_spans(f"errors[{index}].post_edit_spans", error.post_edit_spans, self.post_edit)
-            _check_spans(f"errors[{index}].source_spans", error.source_spans, self.source)
+            _check_spans(f"errors[{index}].source_spans", error.source_spans, source)
+
+
+class _Original(BaseModel):
+    name: str
+    content: Base64Bytes
+    segments: tuple[int, ...]
+    system: str | None
+
+
+class _Whole(BaseModel, extra="forbid"):
+    """What a whole export adds to a record. The last record carries what belongs to no judgment."""
+
+    history: tuple[_Judgment, ...] = ()
+    study: Archive | None = None
+    preferences: tuple[Preference, ...] = ()
+    originals: tuple[_Original, ...] = ()
+
+
+class _Line(_Judgment):
+    segment: Annotated[int, Field(ge=1, le=_LARGEST)]
+    lang: str | None = None
+    source: str
+    references: tuple[str | None, ...] | None = None
+    document: str | None = None
+    domain: str | None = None
+    system: str | None = None
+    links: tuple[Link, ...] | None = None
+    scores: dict[str, FiniteFloat | None] | None = None
+    workbench: _Whole | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        self.check(self.source)
+        if (self.mt is not None or self.scores) and self.system is None:
+            raise ValueError("a translation needs a 'system'; add its name, or give the file as NAME=FILE")
+        if self.status is Status.WITHDRAWN:
+            raise ValueError("only an earlier revision can be 'withdrawn'; leave the record out")
+        _check_spans("links", (source for source, _ in self.links or ()), self.source)
+        _check_spans("links", (target for _, target in self.links or ()), self.mt)
+        for revision in self.workbench.history if self.workbench else ():
+            revision.check(self.source)
         return self
 
 
@@ -84,8 +132,8 @@ def _check_spelling(model: BaseModel) -> None:
     """Other keys are welcome, but `Errors` kept as one of them would read as "no error"."""
     for key in model.model_extra or ():
         plain = re.sub(r"[\W_]", "", key).lower().removesuffix("s")
-        for known in type(model).model_fields:
-            if known not in model.model_fields_set and plain == known.replace("_", "").removesuffix("s"):
+        for known in type(model).model_fields.keys() - model.model_fields_set - {"scores"}:
+            if plain == known.replace("_", "").removesuffix("s"):
                 raise ValueError(f"the key '{key}' is spelled '{known}'")
 
 
@@ -97,61 +145,97 @@ def _check_spans(key: str, spans: Iterable[tuple[int, int]], text: str | None) -
             raise ValueError(f"{key}: [{start}, {end}] is not a span of a text of {len(text)} characters")
 
 
-def read(path: Path) -> Iterator[Record]:
-    for number, text in enumerate(read_lines(path), 1):
-        place = f"{path}, line {number}"
-        text = text.removeprefix("\ufeff").strip()  # Files joined with cat keep each one's BOM.
-        if not text:
-            continue
-        if not text.startswith("{") or text == "{":
-            raise UserError(f"{place}: not a record; JSONL has one whole JSON object on each line")
-        try:
-            yield _record(_Line.model_validate_json(text), place)
-        except ValidationError as error:
-            raise UserError(f"{place}: {first_problem(error)}") from None
-        except UserError as error:
-            raise UserError(f"{place}: {error}") from None
+def read(file: InputFile) -> Delivery:
+    records: list[Record] = []
+    preferences: list[Preference] = []
+    originals: list[Original] = []
+    archive = None
+    for place, keys in file.objects():
+        _fill_in(keys, file)
+        with checked(place):
+            line = _Line.model_validate(keys)
+            records.append(_record(line, place))
+        if whole := line.workbench:
+            archive = whole.study or archive
+            preferences += whole.preferences
+            originals += (Original(**vars(original)) for original in whole.originals)
+    return Delivery(records, preferences, originals, archive, str(file))
+
+
+def _fill_in(keys: dict[str, Any], file: InputFile) -> None:
+    """Apply what the user said about the file, as the records of `suggest` may need."""
+    if keys.get("system") is None:
+        keys["system"] = file.system
+    if keys.get("judge") is None and (keys.get("errors") is not None or keys.get("post_edit") is not None):
+        keys["judge"] = file.options.judge
+    if file.options.confirm and str(keys.get("status")).strip().lower() == Status.SUGGESTED:
+        keys.update(status=Status.CONFIRMED, id=None)
 
 
 def _record(line: _Line, place: str) -> Record:
+    history = line.workbench.history if line.workbench else ()
     return Record(
         Segment(line.segment, line.source, line.references or (), line.document, line.domain),
         line.system,
-        None if line.mt is None else Output(line.mt, line.links),
-        _judgment(line),
+        None if line.mt is None else Output(line.mt, line.links or ()),
+        _judgment(line, line),
         LanguagePair.parse(line.lang) if line.lang else None,
         place,
+        {metric: value for metric, value in (line.scores or {}).items() if value is not None},
+        tuple(filter(None, (_judgment(revision, line) for revision in history))),
     )
 
 
-def _judgment(line: _Line) -> Judgment | None:
-    if line.judge is None or line.mt is None:
+def _judgment(keys: _Judgment, line: _Line) -> Judgment | None:
+    if keys.judge is None or keys.mt is None:
         return None
     return Judgment(
         segment=line.segment,
-        mt=line.mt,
-        judge=line.judge,
-        status=line.status or Status.CONFIRMED,
-        post_edit=line.post_edit,
-        errors=tuple(Error(**vars(error), extra=error.model_extra or {}) for error in line.errors or ()),
-        system=line.rated_system if "rated_system" in line.model_fields_set else line.system,
-        settled=line.settled,
-        note=line.note,
-        seconds=line.seconds,
-        keystrokes=line.keystrokes,
-        extra=line.model_extra or {},
-        revision=Revision(line.id, line.parent, line.time) if line.id and line.time else None,
+        mt=keys.mt,
+        judge=keys.judge,
+        status=keys.status or Status.CONFIRMED,
+        post_edit=keys.post_edit,
+        errors=tuple(Error(**vars(error), extra=error.model_extra or {}) for error in keys.errors or ()),
+        system=keys.rated_system if "rated_system" in keys.model_fields_set else line.system,
+        settled=bool(keys.settled),
+        note=keys.note,
+        seconds=keys.seconds,
+        keystrokes=keys.keystrokes,
+        extra=keys.model_extra or {},
+        revision=Revision(keys.id, keys.parent, keys.time) if keys.id and keys.time else None,
     )
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:
-    for record in records:
-        line = json.dumps(_record_keys(record), ensure_ascii=False)
-        yield _UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", line).encode() + b"\n"
+    return map(_encoded, map(_record_keys, records))
+
+
+def write_whole(study: Delivery) -> Iterator[bytes]:
+    """Every line is a record, so that no reader has to know the rest in order to skip it."""
+    if not study.records:
+        return
+    yield from write(study.records[:-1])
+    keys = _record_keys(study.records[-1])
+    keys["workbench"] = keys.pop("workbench", {}) | {
+        "study": to_jsonable_python(study.archive),
+        **_present(preferences=to_jsonable_python([it._asdict() for it in study.preferences])),
+        **_present(originals=_original_keys(study.originals)),
+    }
+    yield _encoded(keys)
+
+
+def _original_keys(originals: Sequence[Original]) -> list[dict[str, Any]]:
+    return [it._asdict() | {"content": base64.b64encode(it.content).decode()} for it in originals]
+
+
+def _encoded(keys: dict[str, Any]) -> bytes:
+    line = json.dumps(keys, ensure_ascii=False)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", line).encode() + b"\n"
 
 
 def _record_keys(record: Record) -> dict[str, Any]:
     segment, output = record.segment, record.output
+    history = [{"mt": it.mt, **_judgment_keys(it, record.system)} for it in record.history]
     return {
         "segment": segment.number,
         **_present(lang=record.languages and str(record.languages)),
@@ -161,7 +245,8 @@ def _record_keys(record: Record) -> dict[str, Any]:
         "system": record.system,
         "mt": output.text if output else None,
         **(_judgment_keys(record.judgment, record.system) if record.judgment else {"judge": None}),
-        **_present(links=output and output.links),
+        **_present(links=output and output.links, scores=record.scores),
+        **_present(workbench=_present(history=history)),
     }
 
 
@@ -196,4 +281,4 @@ def _error_keys(error: Error) -> dict[str, Any]:
 
 
 def _present(**keys: object) -> dict[str, object]:
-    return {key: value for key, value in keys.items() if value not in (None, ())}
+    return {key: value for key, value in keys.items() if value not in (None, (), [], {})}

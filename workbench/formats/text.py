@@ -1,80 +1,57 @@
 """Plain text, one segment a line."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple, Self
+import re
+from collections.abc import Iterable, Iterator
 
 from mtcore.base.errors import UserError
-from mtcore.text.lines import read_lines, read_parallel
-from workbench.records import Output, Segment
-from workbench.study import Study
+from workbench.formats.entries import UNNAMED, Batch, Entry, Rating
+from workbench.formats.files import InputFile, Role
 
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-
-
-class SystemFile(NamedTuple):
-    name: str
-    path: Path
-
-    @classmethod
-    def parse(cls, argument: str) -> Self:
-        """Read `NAME=FILE`. A file alone is named after itself: `base` for `out/base.en.gz`."""
-        name, equals, file = argument.partition("=")
-        if equals and not Path(argument).exists():
-            return cls(name, Path(file).expanduser())  # The shell leaves a tilde after `=` alone.
-        path = Path(argument)
-        return cls((path.with_suffix("") if path.suffix in _COMPRESSED else path).stem, path)
+_ROLES: dict[Role, str] = {
+    "system": r"(^|[._-])hyp[._-]",
+    "source": r"(^|[._-])(src|source)([._-]|$)",
+    "reference": r"(^|[._-])(ref[a-z0-9]?|reference)([._-]|$)",
+    "documents": r"(^|[._-])docs([._-]|$)",
+}
 
 
-def add_texts(
-    study: Study,
-    source: Path,
-    references: Sequence[Path] = (),
-    systems: Sequence[SystemFile] = (),
-    documents: Path | None = None,
-) -> int:
-    """Fill a new study from files that run in step. Returns the number of segments."""
-    paths = [source, *references, *(system.path for system in systems), *filter(None, [documents])]
-    texts = read_parallel(paths)
-    # Blank lines that end every file are an editor's, and no segments.
-    while texts[0] and not any(lines[-1].strip() for lines in texts):
-        for lines in texts:
-            lines.pop()
-    sources, *others = texts
-    if not sources:
-        raise UserError(f"{source}: it is empty; give a file with one segment a line")
-    labels = others.pop() if documents else [""] * len(sources)
-    study.put_segments(
-        Segment(number, text, tuple(translations), *_document_and_domain(label))
-        for number, (text, label, *translations) in enumerate(
-            zip(sources, labels, *others[: len(references)], strict=True), 1
-        )
-    )
-    for system, lines in zip(systems, others[len(references) :], strict=True):
-        _add_system(study, system, range(1, len(sources) + 1), lines)
-    return len(sources)
+def role_of(file: InputFile) -> Role:
+    """The role that the user gave the file, or the one that its name states, as in `ref.A.en`."""
+    if file.role or file.system is not None:
+        return file.role or "system"
+    return next((role for role, name in _ROLES.items() if re.search(name, file.name.lower())), "system")
 
 
-def add_systems(study: Study, systems: Sequence[SystemFile]) -> list[str]:
-    """Add all of these systems or none. Returns their names."""
-    numbers = [segment.number for segment in study.segments()]
-    texts = [read_lines(system.path) for system in systems]
-    for system, lines in zip(systems, texts, strict=True):
-        if len(lines) < len(numbers) or any(line.strip() for line in lines[len(numbers) :]):
-            raise UserError(
-                f"{system.path} has {len(lines):,} lines but {study.path} has {len(numbers):,} segments; "
-                "it needs one line for each"
-            )
-    with study.transaction():
-        return [_add_system(study, it, numbers, lines) for it, lines in zip(systems, texts, strict=True)]
+def read(file: InputFile) -> Batch:
+    role = role_of(file)
+    entries = [Entry(file.at(number)) for number in range(1, len(file.lines) + 1)]
+    for number, (entry, line) in enumerate(zip(entries, file.lines, strict=True), 1):
+        if role == "source":
+            entry.source, entry.number = line, number
+        elif role == "reference":
+            entry.references[""] = line
+        elif role == "system":
+            entry.outputs[UNNAMED] = line
+        elif role == "post-edit":
+            entry.ratings.append(Rating(UNNAMED, None, None, line))
+        elif role == "domains":
+            entry.domain = line.strip() or None
+        else:
+            domain, _, document = line.strip().rpartition("\t")
+            entry.document, entry.domain = document.strip() or None, domain.strip() or None
+    if role == "source" and not any(line.strip() for line in file.lines):
+        raise UserError(f"{file}: it is empty; give a file with one segment a line")
+    guessed = file.role is None and role != "system"
+    return Batch(entries, [f"going by its name, it holds the {role}"] if guessed else [])
 
 
-def _add_system(study: Study, system: SystemFile, numbers: Sequence[int], lines: Sequence[str]) -> str:
-    outputs = dict(zip(numbers, map(Output, lines), strict=False))
-    return study.add_system(system.name, {"kind": "file", "path": str(system.path)}, outputs)
+def is_blank(entry: Entry) -> bool:
+    """Whether the entry is no more than an empty line."""
+    texts = [entry.source, entry.document, *entry.references.values(), *entry.outputs.values()]
+    texts += [rating.post_edit if rating.marks is None else "rated" for rating in entry.ratings]
+    return not entry.scores and not any(text and text.strip() for text in texts)
 
 
-def _document_and_domain(label: str) -> tuple[str | None, str | None]:
-    """Read `DOCUMENT`, or WMT's `DOMAIN TAB DOCUMENT`."""
-    domain, _, document = label.strip().rpartition("\t")
-    return document.strip() or None, domain.strip() or None
+def write(texts: Iterable[str]) -> Iterator[bytes]:
+    """A line break inside a text becomes a space, so that the lines stay in step."""
+    return (re.sub(r"\r?\n", " ", text).encode() + b"\n" for text in texts)

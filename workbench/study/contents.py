@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.records import Judgment, Output, Record, Segment, Status
-from workbench.study.judgments import prevailing
+from workbench.study.judgments import prevailing, thread_of
 from workbench.study.study import Study
 
 
@@ -39,17 +40,18 @@ class Contents:
         languages = self._study.settings.languages
         untranslated = {segment.number: segment for segment in self.segments}
         for system in systems:
+            metrics = self._study.scores(system).items()
             for segment, output, judgments in self.rows(system):
                 untranslated.pop(segment.number, None)
+                scores = {metric: it[segment.number] for metric, it in metrics if segment.number in it}
                 drafts = [
                     judgment
                     for judgment in self._judgments[segment.number]
                     if judgment.status is Status.DRAFT and judgment.mt == output.text
                 ]
-                for judgment in [*judgments, *drafts]:
-                    yield Record(segment, system, output, judgment, languages)
-                if not judgments and not drafts:
-                    yield Record(segment, system, output, None, languages)
+                shown: list[Judgment | None] = [*judgments, *drafts]
+                for judgment in shown or [None]:
+                    yield Record(segment, system, output, judgment, languages, scores=scores)
         for segment in untranslated.values():
             yield Record(segment, languages=languages)
 
@@ -61,4 +63,22 @@ def export_records(
     records = Contents(study).records([system.name for system in study.select_systems(systems)])
     if confirmed_only:
         return (it for it in records if it.judgment and it.judgment.status is Status.CONFIRMED)
+    return records
+
+
+def whole_records(study: Study) -> list[Record]:
+    """The records of all systems. Each revision that none of them shows is in the history of the nearest."""
+    records = list(export_records(study))
+    homes: dict[object, int] = {}
+    for index, record in enumerate(records):
+        homes.setdefault(record.segment.number, index)
+        if record.judgment:
+            homes.setdefault(thread_of(record.judgment), index)
+    shown = {record.judgment.revision for record in records if record.judgment}
+    histories: defaultdict[int, list[Judgment]] = defaultdict(list)
+    for judgment in study.judgments.revisions():
+        if judgment.revision not in shown:
+            histories[homes.get(thread_of(judgment), homes[judgment.segment])].append(judgment)
+    for index, history in histories.items():
+        records[index] = replace(records[index], history=tuple(history))
     return records

@@ -18,6 +18,8 @@ LOCK_SECONDS = 30.0
 # A full check reads every page. In a larger file, damage shows when the page is needed.
 _FULL_CHECK_BYTES = 64 * 2**20
 
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
 _NOT_A_STUDY = "not a study; make one with 'workbench new'"
 _DAMAGED = "the study is damaged; restore it from a copy"
 _CAUSES = {
@@ -97,6 +99,15 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """The reads of the block see one state of the file, whatever other judges save meanwhile."""
+        self.run("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self.run("RELEASE snapshot")
+
     def _version(self) -> int:
         return int(self.value("PRAGMA user_version"))
 
@@ -130,7 +141,7 @@ class Database:
 
 
 def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _JSON.encode(value)
 
 
 def to_timestamp(time: datetime) -> str:

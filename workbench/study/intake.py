@@ -1,21 +1,40 @@
 """Taking records into a study: all or nothing, and twice is the same as once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from pathlib import Path
 from typing import TypeVar
 
 from mtcore.base.errors import UserError
-from mtcore.text.languages import LanguagePair
-from workbench.records import Error, Judgment, Output, Record, Segment, Status
-from workbench.study.study import Settings, Study
-from workbench.taxonomy import Category, load_taxonomy
-from workbench.validation import clean_name
+from workbench.records import Error, Judgment, Original, Output, Preference, Record, Segment, Status
+from workbench.study.archive import Archive, archive_of, join_categories, restore
+from workbench.study.contents import whole_records
+from workbench.study.judgments import thread_of
+from workbench.study.sampling import deal
+from workbench.study.study import Study
+from workbench.study.threads import Fork, Threads
+from workbench.taxonomy import Category
+from workbench.validation import clean_name, same_languages
 
 T = TypeVar("T")
+
+
+@dataclass
+class Delivery:
+    """What one file brings, in the study's segment numbers."""
+
+    records: Sequence[Record] = ()
+    preferences: Sequence[Preference] = ()
+    originals: Sequence[Original] = ()
+    archive: Archive | None = None
+    name: str = ""
+    """Of the file, for messages."""
+    origin: Mapping[str, str] = field(default_factory=lambda: {"kind": "import"})
+    """Of the systems that are new."""
+    is_log: bool = False
+    """Whether a judge's second rating of an output revises the first. Otherwise it is a mistake."""
 
 
 @dataclass
@@ -23,30 +42,39 @@ class Added:
     """What an import brought that the study did not have."""
 
     segments: int = 0
+    references: int = 0
     outputs: int = 0
     judgments: int = 0
+    scores: int = 0
+    preferences: int = 0
+    systems: list[str] = field(default_factory=list)
     categories: list[str] = field(default_factory=list)
+    forks: list[Fork] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    """Other things that differ between the study and a copy of it."""
 
 
-def import_into(path: Path, records: Sequence[Record], languages: LanguagePair | None = None) -> Added:
-    """Add records to the study at `path`, which is made if it is missing."""
-    if path.exists():
-        with Study.open(path) as study:
-            _check_languages(study, languages)
-            return import_records(study, records)
-    languages = languages or next((record.languages for record in records if record.languages), None)
-    if languages is None:
-        raise UserError(f"{path} is a new study and needs its language pair; give it as --lang de-en")
-    with Study.create(path, Settings(languages), load_taxonomy()) as study:
-        return import_records(study, records)
+def whole_study(study: Study) -> Delivery:
+    """What makes the same study when an empty one takes it."""
+    with study.database.snapshot():
+        parts = whole_records(study), study.preferences.history(), study.originals(), archive_of(study)
+    return Delivery(*parts, name=str(study.path))
 
 
 def import_records(study: Study, records: Sequence[Record]) -> Added:
+    return take(study, [Delivery(records)])
+
+
+def take(study: Study, deliveries: Sequence[Delivery]) -> Added:
     with study.transaction():
+        is_new = not study.database.value("SELECT 1 FROM segments")
         intake = _Intake(study)
-        intake.take_segments(records)
-        intake.take_outputs(records)
-        intake.take_judgments(records)
+        intake.take_segments([record for delivery in deliveries for record in delivery.records])
+        for delivery in deliveries:
+            intake.take(delivery, is_new=is_new)
+            is_new = is_new and delivery.archive is None
+        if intake.added.segments and not all(delivery.archive for delivery in deliveries):
+            deal(study)
     return intake.added
 
 
@@ -54,114 +82,190 @@ class _Intake:
     def __init__(self, study: Study) -> None:
         self._study = study
         self._systems = {system.name.casefold(): system.name for system in study.systems()}
-        self._judges = {judge.casefold(): judge for judge in study.judgments.judges()}
+        self._judges = {
+            judge.casefold(): judge for judge in [*study.assignments(), *study.judgments.judges()]
+        }
+        self._spellings: dict[str, str] = {}
+        self._categories: dict[str, str] = {}
+        self._segments = {segment.number: segment for segment in study.segments()}
+        self._delivery = Delivery()
         self.added = Added()
 
     def take_segments(self, records: Sequence[Record]) -> None:
-        known = {segment.number: segment for segment in self._study.segments()}
-        changed: dict[int, Segment] = {}
+        known, changed, pairs = self._segments, {}, {None, self._study.settings.languages}
         for record in records:
-            number = record.segment.number
-            with _at(record):
-                _check_languages(self._study, record.languages)
-                merged = _merge(known.get(number, record.segment), record.segment)
-            if merged != known.get(number):
-                self.added.segments += number not in known
-                known[number] = changed[number] = merged
+            new, old = record.segment, known.get(record.segment.number)
+            if record.languages not in pairs:
+                with _at(record.place):
+                    check_languages(self._study.settings.languages, record.languages or ())
+                pairs.add(record.languages)
+            if old is new:
+                continue
+            with _at(record.place):
+                merged = _merge(old, new) if old else new
+            if merged != old:
+                self.added.segments += old is None
+                self.added.references += _count_references(merged) - (_count_references(old) if old else 0)
+                changed[new.number] = merged
+            known[new.number] = merged
         self._study.put_segments(changed.values())
 
-    def take_outputs(self, records: Sequence[Record]) -> None:
+    def take(self, delivery: Delivery, *, is_new: bool) -> None:
+        self._delivery, self._categories = delivery, {}
+        conflicts: list[str] = []
+        if archive := delivery.archive:
+            with _at(delivery.name):
+                self._categories = join_categories(self._study, archive.taxonomy, conflicts)
+                for system in archive.systems:
+                    if system.name.casefold() not in self._systems:
+                        self._note_system(
+                            self._study.add_system(system.name, system.origin, {}, system.added)
+                        )
+                restore(self._study, archive, conflicts, is_new=is_new)
+        self.added.conflicts += [f"{delivery.name}: {conflict}" for conflict in conflicts]
+        self._take_outputs()
+        self._take_scores()
+        self._take_judgments()
+        with _at(delivery.name):
+            self.added.preferences += self._study.preferences.adopt(
+                [self._preference(preference) for preference in delivery.preferences]
+            )
+            for original in delivery.originals:
+                name = original.system and self._system(original.system)
+                self._study.add_original(original._replace(system=name))
+
+    def _take_outputs(self) -> None:
         known: dict[str, dict[int, Output]] = {}
         fresh: defaultdict[str, dict[int, Output]] = defaultdict(dict)
-        for record in records:
+        for record in self._delivery.records:
             if record.system is None:
                 continue
-            with _at(record):
-                system, number = self._system(record.system), record.segment.number
-                if system not in known:
-                    known[system] = self._study.outputs(system)
-                if record.output is None:
-                    continue
-                if number not in known[system]:
-                    known[system][number] = fresh[system][number] = record.output
-                elif known[system][number].text != record.output.text:
-                    raise UserError(
-                        f"'{system}' already has another output for segment {number}; "
-                        "give a new version a name of its own"
-                    )
+            system, number = self._system(record.system, record.place), record.segment.number
+            if system not in known:
+                known[system] = self._study.outputs(system)
+            if record.output is None:
+                continue
+            if number not in known[system]:
+                known[system][number] = fresh[system][number] = record.output
+            elif known[system][number].text != record.output.text:
+                raise UserError(
+                    f"{record.place}: '{system}' already has another output for segment {number}; "
+                    "give a new version a name of its own"
+                )
         for system, outputs in fresh.items():
             self._study.add_outputs(system, outputs)
             self.added.outputs += len(outputs)
 
-    def take_judgments(self, records: Sequence[Record]) -> None:
-        seen: dict[object, tuple[Judgment, str]] = {}
-        for record in records:
-            if record.judgment is None:
-                continue
-            with _at(record):
-                judgment = self._in_study_terms(record.judgment)
-                is_draft = judgment.status is Status.DRAFT
-                slot = judgment.segment, judgment.mt, judgment.judge, judgment.system, is_draft
-                first, place = seen.setdefault(slot, (judgment, record.place))
-                if first != judgment and not (first.revision and judgment.revision):
-                    raise UserError(f"'{judgment.judge}' judges this output differently in {place}; keep one")
-                self.added.judgments += self._store(judgment)
+    def _take_scores(self) -> None:
+        """A metric's new values replace its old ones."""
+        columns: defaultdict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+        for record in self._delivery.records:
+            for metric, value in record.scores.items():
+                columns[self._system(record.system or "", record.place), metric][record.segment.number] = (
+                    value
+                )
+        for (system, spelled), values in columns.items():
+            with _at(self._delivery.name):
+                metric = clean_name(spelled, "metric")
+            names = [name for (name,) in self._study.database.run("SELECT DISTINCT metric FROM scores")]
+            metric = next((name for name in names if name.casefold() == metric.casefold()), metric)
+            old = self._study.scores(system).get(metric, {})
+            fresh = {number: value for number, value in values.items() if old.get(number) != value}
+            self._study.put_scores(system, metric, fresh)
+            self.added.scores += len(fresh)
 
-    def _store(self, judgment: Judgment) -> bool:
-        judgments, revision = self._study.judgments, judgment.revision
-        history = judgments.history(judgment)
-        if not judgment.status.is_verdict and any(_outranks(old, judgment) for old in history):
-            return False
-        if revision and not judgments.has_revision(revision.id):
-            judgments.adopt(judgment, revision)
-        elif judgment in history:
-            return False
-        else:
-            judgments.append(judgment)
-        return True
+    def _take_judgments(self) -> None:
+        history: list[Judgment] = []
+        current: list[Judgment] = []
+        seen: dict[object, tuple[Judgment, str]] = {}
+        for record in self._delivery.records:
+            if record.judgment is None and not record.history:
+                continue
+            with _at(record.place):
+                history += map(self._in_study_terms, record.history)
+                if record.judgment is None:
+                    continue
+                current.append(judgment := self._in_study_terms(record.judgment))
+                slot = thread_of(judgment), judgment.status is Status.DRAFT
+                first, place = seen.setdefault(slot, (judgment, record.place))
+                if first != judgment and not (
+                    self._delivery.is_log or (first.revision and judgment.revision)
+                ):
+                    raise UserError(f"'{judgment.judge}' judges this output differently in {place}; keep one")
+        threads = Threads(self._study.judgments, history + current)
+        for judgment in history:
+            threads.adopt(judgment)
+        for judgment in current:
+            if not threads.adopt(judgment):
+                threads.revise(judgment)
+        count, forks = threads.store()
+        self.added.judgments += count
+        self.added.forks += forks
 
     def _in_study_terms(self, judgment: Judgment) -> Judgment:
         """Spell its names as the study does."""
-        judge = clean_name(judgment.judge, "judge")
-        return replace(
-            judgment,
-            judge=self._judges.setdefault(judge.casefold(), judge),
-            system=judgment.system and self._system(judgment.system),
-            errors=tuple(map(self._categorised, judgment.errors)),
-        )
+        judge, system = self._judge(judgment.judge), judgment.system and self._system(judgment.system)
+        errors = tuple(map(self._categorised, judgment.errors))
+        if (judge, system, errors) == (judgment.judge, judgment.system, judgment.errors):
+            return judgment
+        return replace(judgment, judge=judge, system=system, errors=errors)
 
-    def _system(self, name: str) -> str:
-        key = clean_name(name, "system").casefold()
-        if key not in self._systems:
-            self._systems[key] = self._study.add_system(name, {"kind": "import"}, {})
-        return self._systems[key]
+    def _preference(self, preference: Preference) -> Preference:
+        if preference.segment not in self._segments:
+            raise UserError(f"a preference is for segment {preference.segment}, which the study lacks")
+        first, second = self._system(preference.first), self._system(preference.second)
+        return preference._replace(judge=self._judge(preference.judge), first=first, second=second)
+
+    def _judge(self, name: str) -> str:
+        if name.casefold() not in self._judges:
+            name = clean_name(name, "judge")
+        return self._judges.setdefault(name.casefold(), name)
+
+    def _system(self, name: str, place: str = "") -> str:
+        if name not in self._spellings:
+            with _at(place):
+                key = clean_name(name, "system").casefold()
+            if key not in self._systems:
+                self._note_system(self._study.add_system(name, self._delivery.origin, {}))
+            self._spellings[name] = self._systems[key]
+        return self._spellings[name]
+
+    def _note_system(self, name: str) -> None:
+        self._systems[name.casefold()] = name
+        self.added.systems.append(name)
 
     def _categorised(self, error: Error) -> Error:
         if error.category is None:
             return error
-        category = self._study.taxonomy.find(error.category)
-        if category is None:
-            name = clean_name(error.category, "category")
-            # An id made from the name is the same in every copy of the study.
-            category = Category(f"imported:{name.casefold()}", name)
-            self._study.categories.add(category)
-            self.added.categories.append(name)
-        return error if error.category == category.name else replace(error, category=category.name)
+        if error.category not in self._categories:
+            category = self._study.taxonomy.find(error.category)
+            if category is None:
+                name = clean_name(error.category, "category")
+                # An id made from the name is the same in every copy of the study.
+                identifier = f"imported:{name.casefold()}"
+                category = self._study.taxonomy.by_id.get(identifier)  # It may have been renamed.
+                if category is None:
+                    self._study.categories.add(category := Category(identifier, name))
+                    self.added.categories.append(name)
+            self._categories[error.category] = category.name
+        name = self._categories[error.category]
+        return error if error.category == name else replace(error, category=name)
 
 
-def _outranks(old: Judgment, unfinished: Judgment) -> bool:
-    """A proposal or a draft from a file never displaces the judge's later work."""
-    if old.status is Status.DRAFT:
-        return unfinished.status is Status.DRAFT
-    if not old.status.is_verdict:
-        return False
-    return not (old.revision and unfinished.revision) or old.revision.time >= unfinished.revision.time
+def check_languages(wanted: Sequence[str | None], stated: Sequence[str | None]) -> None:
+    if not same_languages(wanted, stated):
+        ours, theirs = ("-".join(code or "?" for code in pair) for pair in (wanted, stated))
+        raise UserError(f"the study is {ours}, not {theirs}; use a study of its own")
+
+
+def _count_references(segment: Segment) -> int:
+    return len(segment.references) - segment.references.count(None)
 
 
 def _merge(old: Segment, new: Segment) -> Segment:
     """Fill in what `old` lacks. Where both have a text, it must be the same."""
     if old == new:
-        return old
+        return new
 
     def agreed(what: str, first: T, second: T) -> T:
         if None not in (first, second) and first != second:
@@ -179,14 +283,9 @@ def _merge(old: Segment, new: Segment) -> Segment:
     )
 
 
-def _check_languages(study: Study, languages: LanguagePair | None) -> None:
-    if languages and languages != study.settings.languages:
-        raise UserError(f"the study is {study.settings.languages}, not {languages}; use a study of its own")
-
-
 @contextmanager
-def _at(record: Record) -> Iterator[None]:
+def _at(place: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise UserError(f"{record.place}: {error}") from None
+        raise UserError(f"{place}: {error}" if place else str(error)) from None

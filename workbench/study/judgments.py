@@ -16,6 +16,9 @@ from workbench.records import Error, Judgment, Revision, Spans, Status
 from workbench.study.categories import Categories
 from workbench.study.database import Database, Parameters, to_json, to_timestamp
 
+Thread = tuple[int, str, str, str | None]
+TICK = timedelta(microseconds=1)
+
 _SYSTEM_ID = "(SELECT id FROM systems WHERE name = ?)"
 _THREAD = f"segment = ? AND judge = ? AND mt = ? AND system IS {_SYSTEM_ID}"
 _SELECT = """
@@ -42,13 +45,21 @@ class Judgments:
 
     def history(self, judgment: Judgment) -> list[Judgment]:
         """Every revision in the thread of `judgment`, oldest first."""
-        return self._read(f"revisions WHERE {_THREAD} ORDER BY time, id", _thread(judgment))
+        return self._read(f"revisions WHERE {_THREAD} ORDER BY time, id", thread_of(judgment))
+
+    def revisions(self, segments: Iterable[int] | None = None) -> list[Judgment]:
+        """Every revision and draft, in these segments or in all, oldest first."""
+        if segments is None:
+            return self._read("revisions ORDER BY time, id")
+        clause = "revisions WHERE segment IN (SELECT value FROM json_each(?)) ORDER BY time, id"
+        return self._read(clause, [to_json(list(segments))])
 
     def judges(self) -> list[str]:
         return [judge for (judge,) in self._database.run("SELECT DISTINCT judge FROM revisions ORDER BY 1")]
 
-    def has_revision(self, identifier: str) -> bool:
-        return bool(self._database.value("SELECT 1 FROM revisions WHERE id = ?", [identifier]))
+    def known_ids(self, identifiers: Iterable[str]) -> set[str]:
+        query = "SELECT id FROM revisions WHERE id IN (SELECT value FROM json_each(?))"
+        return {identifier for (identifier,) in self._database.run(query, [to_json(list(identifiers))])}
 
     def save(self, judgment: Judgment) -> Judgment:
         """Store a judge's own work, in place of their draft. It is on disk when this returns."""
@@ -57,7 +68,7 @@ class Judgments:
             return self.append(judgment)
 
     def discard_draft(self, judgment: Judgment) -> None:
-        self._database.run(f"DELETE FROM revisions WHERE {_THREAD} AND status = 'draft'", _thread(judgment))
+        self._database.run(f"DELETE FROM revisions WHERE {_THREAD} AND status = 'draft'", thread_of(judgment))
 
     def append(self, judgment: Judgment) -> Judgment:
         """Make `judgment` the newest revision of its thread."""
@@ -65,35 +76,34 @@ class Judgments:
             newest = self._database.run(
                 f"SELECT id, time FROM revisions WHERE {_THREAD} AND status != 'draft' "
                 "ORDER BY time DESC, id DESC LIMIT 1",
-                _thread(judgment),
+                thread_of(judgment),
             )
-            parent, time = None, datetime.now(UTC)
-            if newest:
-                parent, parent_time = newest[0]
-                # The clock of the parent's machine may run ahead of this one's.
-                time = max(time, datetime.fromisoformat(parent_time) + timedelta(microseconds=1))
-            revision = Revision(uuid.uuid4().hex, parent, time)
+            parent = Revision(newest[0][0], None, datetime.fromisoformat(newest[0][1])) if newest else None
+            revision = successor(parent)
             self.adopt(judgment, revision)
         return replace(judgment, revision=revision)
 
     def adopt(self, judgment: Judgment, revision: Revision) -> None:
         """Store a revision under the id, parent and time that it already has."""
-        self._database.run(
-            _INSERT,
-            (
-                *_thread(judgment),
-                judgment.status.value,
-                judgment.post_edit,
-                to_json([self._encode(error) for error in judgment.errors]),
-                judgment.settled,
-                judgment.note,
-                judgment.seconds,
-                judgment.keystrokes,
-                to_json(judgment.extra) if judgment.extra else None,
-                revision.id,
-                revision.parent,
-                to_timestamp(revision.time),
-            ),
+        self.adopt_all([(judgment, revision)])
+
+    def adopt_all(self, revisions: Iterable[tuple[Judgment, Revision]]) -> None:
+        self._database.run_many(_INSERT, [self._row(*pair) for pair in revisions])
+
+    def _row(self, judgment: Judgment, revision: Revision) -> Parameters:
+        return (
+            *thread_of(judgment),
+            judgment.status.value,
+            judgment.post_edit,
+            to_json([self._encode(error) for error in judgment.errors]),
+            judgment.settled,
+            judgment.note,
+            judgment.seconds,
+            judgment.keystrokes,
+            to_json(judgment.extra) if judgment.extra else None,
+            revision.id,
+            revision.parent,
+            to_timestamp(revision.time),
         )
 
     def _read(self, clause: str, parameters: Parameters = ()) -> list[Judgment]:
@@ -161,7 +171,15 @@ def prevailing(judgments: Iterable[Judgment], system: str, mt: str) -> list[Judg
     return [chosen[judge] for judge in sorted(chosen)]
 
 
-def _thread(judgment: Judgment) -> tuple[int, str, str, str | None]:
+def successor(parent: Revision | None) -> Revision:
+    """A new revision. It is later than its parent, even one from a machine whose clock runs ahead."""
+    now = datetime.now(UTC)
+    if parent is None:
+        return Revision(uuid.uuid4().hex, None, now)
+    return Revision(uuid.uuid4().hex, parent.id, max(now, parent.time + TICK))
+
+
+def thread_of(judgment: Judgment) -> Thread:
     return judgment.segment, judgment.judge, judgment.mt, judgment.system
 
 

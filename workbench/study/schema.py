@@ -103,6 +103,12 @@ _VERSION_1 = (
         source TEXT NOT NULL UNIQUE,
         targets TEXT NOT NULL  -- JSON: the accepted translations
     )""",
+    """CREATE TABLE originals (
+        name TEXT NOT NULL,
+        content BLOB NOT NULL,  -- An imported XLIFF file, byte for byte
+        segments TEXT NOT NULL,  -- JSON: the segment number of each of its units
+        system TEXT  -- The name of the system whose outputs are its targets
+    )""",
     """CREATE TABLE statistics (
         metric TEXT NOT NULL,  -- Its signature
         digest INTEGER NOT NULL,  -- Of the texts that were compared

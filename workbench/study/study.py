@@ -4,14 +4,14 @@ import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
 from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
-from workbench.records import Output, Segment, System
+from workbench.records import Original, Output, Segment, System
 from workbench.study.categories import Categories
 from workbench.study.database import Database, to_json, to_timestamp
 from workbench.study.judgments import Judgments
@@ -38,7 +38,7 @@ class Study:
         self.judgments = Judgments(database, self.categories)
         self.preferences = Preferences(database)
         self.statistics = Statistics(database)
-        stored = json.loads(database.value("SELECT value FROM settings WHERE name = 'study'"))
+        stored = self.setting("study")
         self.settings = Settings(**stored | {"languages": LanguagePair(*stored["languages"])})
 
     @classmethod
@@ -98,7 +98,7 @@ class Study:
     def put_segments(self, segments: Iterable[Segment]) -> None:
         """Add segments, and fill the sample. Of one that exists, the source and the rank stay."""
         rows = (
-            (it.number, it.source, to_json(it.references), it.document, it.domain, self._rank(it))
+            (it.number, it.source, to_json(it.references), it.document, it.domain, self.rank(it))
             for it in segments
         )
         with self.database.transaction():
@@ -107,17 +107,39 @@ class Study:
                 "SET refs = excluded.refs, document = excluded.document, domain = excluded.domain",
                 rows,
             )
-            drawn = self.database.value("SELECT count(*) FROM segments WHERE sampled = TRUE")
-            self.database.run(
-                "UPDATE segments SET sampled = TRUE WHERE number IN "
-                "(SELECT number FROM segments WHERE sampled = FALSE ORDER BY rank, number LIMIT ?)",
-                [-1 if self.settings.sample is None else self.settings.sample - drawn],
-            )
+            self.fill_sample()
 
-    def _rank(self, segment: Segment) -> int:
+    def rank(self, segment: Segment) -> int:
         """A sample draws single segments. Otherwise a document's segments stay together."""
         by_document = self.settings.sample is None and segment.document is not None
         return digest(self.settings.seed, segment.document if by_document else segment.number)
+
+    def sample(self) -> list[int]:
+        """The numbers of the segments that are up for judging, in the order in which judges meet them."""
+        rows = self.database.run("SELECT number FROM segments WHERE sampled = TRUE ORDER BY rank, number")
+        return [number for (number,) in rows]
+
+    def set_sample_size(self, size: int | None) -> None:
+        """Record the size alone; `workbench.study.sampling` also draws the segments."""
+        self.settings = replace(self.settings, sample=size)
+        self.put_setting("study", self.setting("study") | {"sample": size})
+
+    def fill_sample(self) -> None:
+        """Draw segments until the sample has its size."""
+        drawn = self.database.value("SELECT count(*) FROM segments WHERE sampled = TRUE")
+        self.database.run(
+            "UPDATE segments SET sampled = TRUE WHERE number IN "
+            "(SELECT number FROM segments WHERE sampled = FALSE ORDER BY rank, number LIMIT ?)",
+            [-1 if self.settings.sample is None else max(0, self.settings.sample - drawn)],
+        )
+
+    def setting(self, name: str) -> Any:
+        """The value of a row of the settings table, or None."""
+        return json.loads(self.database.value("SELECT value FROM settings WHERE name = ?", [name]) or "null")
+
+    def put_setting(self, name: str, value: object) -> None:
+        if value != self.setting(name):
+            self.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, to_json(value)])
 
     def systems(self) -> list[System]:
         """In the order in which they were added."""
@@ -146,13 +168,19 @@ class Study:
             raise UserError(f"the study already has a system '{taken.name}'; choose another name")
         return clean_name(name, "system")
 
-    def add_system(self, name: str, origin: Mapping[str, Any], outputs: Mapping[int, Output]) -> str:
+    def add_system(
+        self,
+        name: str,
+        origin: Mapping[str, Any],
+        outputs: Mapping[int, Output],
+        added: datetime | None = None,
+    ) -> str:
         """Store a system with its outputs by segment number. Returns its name."""
         with self.database.transaction():
             name = self.free_system_name(name)
             self.database.run(
                 "INSERT INTO systems (name, added, origin) VALUES (?, ?, ?)",
-                [name, to_timestamp(datetime.now(UTC)), to_json(origin)],
+                [name, to_timestamp(added or datetime.now(UTC)), to_json(origin)],
             )
             self.add_outputs(name, outputs)
         return name
@@ -222,6 +250,18 @@ class Study:
         for judge, number in self.database.run("SELECT judge, segment FROM assignments"):
             shares.setdefault(judge, set()).add(number)
         return shares
+
+    def originals(self) -> list[Original]:
+        rows = self.database.run("SELECT name, content, segments, system FROM originals ORDER BY rowid")
+        return [Original(name, content, tuple(json.loads(it)), system) for name, content, it, system in rows]
+
+    def add_original(self, original: Original) -> None:
+        """Keep the file, unless the study has it already."""
+        self.database.run(
+            "INSERT INTO originals SELECT :name, :content, :segments, :system WHERE NOT EXISTS "
+            "(SELECT 1 FROM originals WHERE content = :content AND system IS :system)",
+            original._asdict() | {"segments": to_json(original.segments)},
+        )
 
 
 def _check_free(path: Path) -> None:

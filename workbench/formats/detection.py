@@ -1,0 +1,113 @@
+"""Telling formats apart by their content."""
+
+import codecs
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from mtcore.base.errors import UserError
+from workbench.formats import decoders, grids, rankings, scores, tables, text
+from workbench.formats.entries import Batch
+from workbench.formats.files import InputFile
+from workbench.study.intake import Delivery
+
+# A reader is loaded when it is needed, since lxml and pydantic take longer to load than most files.
+_READERS = {
+    "text": "text.read",
+    "table": "tables.read",
+    "jsonl": "jsonl.read",
+    "json": "campaigns.read_json",
+    "appraise": "campaigns.read_appraise",
+    "wmt-sgml": "wmt.read_sgml",
+    "wmt-xml": "wmt.read_xml",
+    "wmt-jsonl": "wmt.read_jsonl",
+    "xliff": "xliff.read",
+    "tmx": "tmx.read",
+    "fairseq": "decoders.read_fairseq",
+    "nbest": "decoders.read_nbest",
+    "rankings": "rankings.read",
+    "scores": "scores.read",
+}
+_ALIASES = {"csv": "table", "tsv": "table", "xlsx": "table", "mqm": "table", "esa": "json", "pearmut": "json"}
+_ROOTS = {"xliff": "xliff", "tmx": "tmx", "dataset": "wmt-xml"}
+_ROOTS |= dict.fromkeys(("srcset", "refset", "tstset", "mteval"), "wmt-sgml")
+_TABLE_EXTENSIONS = (".csv", ".tsv", ".xlsx")
+_START_BYTES = 200_000
+_ROOT = re.compile(
+    r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)", re.S | re.I
+)
+_APPRAISE_LINE = re.compile(r"[^,]*,[^,]*,\d+,(TGT|BAD),\w+,\w+,")
+
+
+def read(file: InputFile) -> Batch | Delivery:
+    name = (file.options.format or "").lower() if file.role is None else ""
+    name = _ALIASES.get(name, name) or detect(file)
+    if name not in _READERS:
+        raise UserError(f"there is no format '{name}'; choose from {', '.join(_READERS)}")
+    module, function = _READERS[name].split(".")
+    reader: Callable[[InputFile], Batch | Delivery] = getattr(
+        import_module(f"{__package__}.{module}"), function
+    )
+    return reader(file)
+
+
+def detect(file: InputFile) -> str:
+    """Where the user has said what a file is for, a line of text is never taken for a table's header."""
+    content = file.content
+    if content.startswith(b"SQLite format 3\0"):
+        raise UserError(f"{file}: it is a study or another database; join studies with 'workbench merge'")
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UserError(f"{file}: it is an old or a protected Office file; save it as XLSX or CSV")
+    if grids.is_workbook(file):
+        return _kind_of_table(file) or "table"
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    start = content[:_START_BYTES].decode("utf-16" if is_wide else "utf-8-sig", "ignore").lstrip()
+    root = _ROOT.match(start)
+    if root and root[1].lower() in _ROOTS:
+        return _ROOTS[root[1].lower()]
+    if start.startswith("<?xml"):
+        raise UserError(f"{file}: it is XML, but not XLIFF, TMX or a WMT test set; convert it to one of them")
+    if not is_wide and re.match(r'(\[\s*)?\{\s*("|$)', start) and (kind := _kind_of_json(file)):
+        return kind
+    lines = [line.rstrip("\r") for line in start.split("\n") if line.strip()]
+    if lines and decoders.NBEST_LINE.fullmatch(lines[0]):
+        return "nbest"
+    if any(re.match(r"[HD]-\d+\t", line) for line in lines):
+        return "fairseq"
+    if file.role:
+        return "text"
+    if lines and _APPRAISE_LINE.match(lines[0]):
+        return "appraise"
+    if kind := _kind_of_table(file):
+        return kind
+    is_numbers = lines and all(
+        re.fullmatch(rf"(.*\t)?\s*({scores.NUMBER}|None|nan)\s*", it) for it in lines[:99]
+    )
+    if text.role_of(file) != "system":
+        return "text"
+    if file.options.metric or is_numbers or any(map(scores.COMET_LINE.fullmatch, lines)):
+        return "scores"
+    return "table" if file.name.lower().endswith(_TABLE_EXTENSIONS) else "text"
+
+
+def _kind_of_table(file: InputFile) -> str | None:
+    if grids.read_grids(file, rankings.is_header):
+        return "rankings"
+    return "table" if grids.is_workbook(file) or tables.find_grids(file) else None
+
+
+def _kind_of_json(file: InputFile) -> str | None:
+    keys: dict[str, Any]
+    try:
+        _, keys = next(file.objects())
+    except UserError:
+        if file.role and not file.name.lower().endswith((".json", ".jsonl")):
+            return None
+        raise
+    if "doc_id" in keys and {"src_text", "hypothesis"} & keys.keys() and "tgt_text" not in keys:
+        return "wmt-jsonl"
+    if file.role and not file.name.lower().endswith((".json", ".jsonl")):
+        return None  # Text to translate may itself be JSON.
+    is_ours = {"segment", "source"} <= keys.keys() or {"status", "references"} & keys.keys()
+    return "jsonl" if is_ours or "mt_spans" in str(keys.get("errors")) else "json"

@@ -1,0 +1,188 @@
+"""Rows with named columns: plain tables of texts, post-edits and scores, and ratings such as MQM TSV."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from mtcore.base.errors import UserError
+from workbench.formats import spans
+from workbench.formats.columns import Columns, fold
+from workbench.formats.entries import UNNAMED, Batch, Entry, Languages, Mark, Rating, language_pair
+from workbench.formats.files import InputFile, checked
+from workbench.formats.grids import HEADER_WITHIN, Grid, read_grids
+from workbench.formats.scores import NUMBER, parse_score
+from workbench.formats.wmt import describe_document
+from workbench.validation import plural
+
+_Cells = dict[str, str]
+"""A row's cells by their meaning."""
+
+
+def find_grids(file: InputFile) -> list[Grid]:
+    return read_grids(file, lambda cells: Columns(cells, file.options).is_header)
+
+
+def read(file: InputFile) -> Batch:
+    grids = find_grids(file)
+    if not grids:
+        raise UserError(
+            f"{file}: none of its first {HEADER_WITHIN} rows names the columns; head them source, mt, "
+            "reference or post_edit, or say which is which, as in --column source=German"
+        )
+    return read_rows(file, grids)
+
+
+def read_rows(file: InputFile, grids: Sequence[Grid]) -> Batch:
+    reader = _Reader(file)
+    for grid in grids:
+        reader.read(grid)
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, file: InputFile) -> None:
+        self._file = file
+        self._entries: dict[object, Entry] = {}
+        self._ids: dict[object, str] = {}
+        self._repeats: Counter[object] = Counter()
+        self._ratings: dict[object, Rating] = {}
+        self._scores: defaultdict[tuple[object, str, str], dict[str, float]] = defaultdict(dict)
+        self._notes: list[str] = []
+        self._checks = 0
+        self._from_zero = False
+
+    def read(self, grid: Grid) -> None:
+        columns, rows = Columns(grid.header, self._file.options), list(grid.rows)
+        columns.check(str(self._file), self._file.options.columns)
+        self._from_zero |= columns.counts_from_zero()
+        systems = self._system_columns(columns, [cells for _, cells in rows])
+        width = len(grid.header)
+        for place, cells in rows:
+            if any(cell.strip() for cell in cells[width:]):
+                raise UserError(
+                    f"{place}: {len(cells)} cells under {width} headings; quote a text with separators"
+                )
+            cells = [*cells, *[""] * (width - len(cells))]
+            named = {meaning: cells[index] for meaning, index in columns.named.items()}
+            if fold(named.get("severity", "")) == "hotwtest":
+                self._checks += 1
+                continue
+            with checked(place):
+                key, entry = self._entry(place, named)
+                for index in columns.references:
+                    if cells[index]:
+                        _agree(entry.references, grid.header[index], cells[index], "reference")
+                for index in systems:
+                    _agree(entry.outputs, grid.header[index], cells[index], "output")
+                self._take_output(key, entry, named)
+            for index in columns.metrics:
+                if (score := parse_score(cells[index], place)) is not None:
+                    self._take_score(key, named, self._metric(columns, index), score)
+
+    def _system_columns(self, columns: Columns, rows: list[Sequence[str]]) -> list[int]:
+        """Where no column is the translation, each further column of text is a system's."""
+
+        def is_text(index: int) -> bool:
+            cells = (row[index].strip() for row in rows if index < len(row))
+            return any(cell and not re.fullmatch(NUMBER, cell) for cell in cells)
+
+        is_wide = "source" in columns.named and not {"mt", "system"} & columns.named.keys()
+        systems = list(filter(is_text, columns.others)) if is_wide else []
+        if ignored := [columns.header[index] for index in columns.others if index not in systems]:
+            self._notes.append(f"left out the columns {', '.join(ignored)}")
+        return systems
+
+    def _metric(self, columns: Columns, index: int) -> str:
+        heading, asked = columns.header[index], self._file.options.metric
+        return asked if asked and columns.metrics == [index] else heading
+
+    def _entry(self, place: str, cells: _Cells) -> tuple[object, Entry]:
+        source = (
+            spans.unmarked(cells["source"])
+            if "category" in cells and "source" in cells
+            else cells.get("source")
+        )
+        document, identifier = cells.get("document", "").strip(), cells.get("segment", "").strip()
+        languages, domain = describe_document(document)
+        languages = language_pair(cells["lang"].strip()) if cells.get("lang") else languages
+        key = self._key(cells, (languages, document), identifier, source)
+        if key not in self._entries:
+            domain = cells.get("domain", "").strip() or domain
+            self._entries[key] = Entry(place, source, None, document or None, domain, languages)
+            self._ids[key] = identifier.removesuffix(".0")
+        entry = self._entries[key]
+        if source is not None and entry.source is not None:
+            entry.source = _one_of(entry.source, source, "source", is_rating=_is_rating(cells))
+        return key, entry
+
+    def _key(
+        self, cells: _Cells, where: tuple[Languages, str], identifier: str, source: str | None
+    ) -> object:
+        if identifier:
+            return where, identifier
+        if _is_rating(cells) and source is not None:
+            return where, source, 0
+        # The same sentence may come twice in a text, each time with a row for each system.
+        self._repeats[slot := (where, source, cells.get("system"), cells.get("judge"))] += 1
+        return where, source, self._repeats[slot]
+
+    def _take_output(self, key: object, entry: Entry, cells: _Cells) -> None:
+        system, judge = cells.get("system", UNNAMED).strip(), cells.get("judge", "").strip() or None
+        mt = spans.unmarked(cells["mt"]) if "category" in cells and "mt" in cells else cells.get("mt")
+        if mt is not None:
+            old = entry.outputs.get(system, mt)
+            entry.outputs[system] = _one_of(old, mt, "output of this system", is_rating=_is_rating(cells))
+        post_edit, note = cells.get("post_edit") or None, cells.get("note", "").strip() or None
+        if "category" in cells:  # A row is one error.
+            if (key, system, judge) not in self._ratings:
+                entry.ratings.append(Rating(system, judge, [], post_edit))
+                self._ratings[key, system, judge] = entry.ratings[-1]
+            rating = self._ratings[key, system, judge]
+            if error := spans.error_of_row(cells):
+                source = spans.unmarked(cells["source"]) if "source" in cells else None
+                rating.marks = rating.marks or []
+                rating.marks.append(Mark(error, source, mt))
+            else:
+                rating.note = note or rating.note
+        elif cells.get("errors", "").strip():
+            marks = [Mark(error, cells.get("source"), mt) for error in spans.listed_errors(cells["errors"])]
+            entry.ratings.append(Rating(system, judge, marks, post_edit, note))
+        elif post_edit is not None:
+            entry.ratings.append(Rating(system, judge, None, post_edit, note))
+
+    def _take_score(self, key: object, cells: _Cells, metric: str, score: float) -> None:
+        system, judge = cells.get("system", UNNAMED).strip(), cells.get("judge", "").strip()
+        self._scores[key, system, metric][judge] = score
+        if cells.get("errors", "").strip():
+            rating = self._entries[key].ratings[-1]
+            rating.extra = {**rating.extra, metric: score}
+
+    def finish(self) -> Batch:
+        for (key, system, metric), by_judge in self._scores.items():
+            self._entries[key].scores[system, metric] = fmean(by_judge.values())
+        if self._checks:
+            self._notes.append(f"left out {plural(self._checks, 'row')} that test the raters' attention")
+        entries, ids = list(self._entries.values()), list(self._ids.values())
+        if all(it.isdecimal() and len(it) < 10 for it in ids):
+            shift = self._from_zero or 0 in map(int, ids)
+            for entry, identifier in zip(entries, ids, strict=True):
+                entry.number = int(identifier) + shift
+        elif any(ids) and entries[0].source is None:
+            raise UserError(f"{self._file}: its ids are no segment numbers; add a source column to match by")
+        return Batch(entries, list(dict.fromkeys(self._notes)))
+
+
+def _is_rating(cells: _Cells) -> bool:
+    return "category" in cells or "errors" in cells
+
+
+def _one_of(old: str, new: str, what: str, *, is_rating: bool) -> str:
+    """Rating tools let a text's spaces and quotes drift between rows. The shortest form is the text."""
+    if old == new or (is_rating and fold(old) == fold(new)):
+        return min(old, new, key=len)
+    raise UserError(f"an earlier row of this segment has another {what}; give each segment an id of its own")
+
+
+def _agree(texts: dict[str, str], name: str, text: str, what: str) -> None:
+    texts[name] = _one_of(texts.get(name, text), text, what, is_rating=False)

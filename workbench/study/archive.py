@@ -1,0 +1,112 @@
+"""All that a study holds besides its records. With them, it makes the same study again."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from mtcore.base.errors import UserError
+from workbench.records import System
+from workbench.study.database import to_json
+from workbench.study.sampling import PLAN, put_assignments
+from workbench.study.study import Settings, Study
+from workbench.taxonomy import Category, Taxonomy
+
+
+@dataclass(frozen=True)
+class Archive:
+    settings: Settings
+    taxonomy: Taxonomy
+    systems: tuple[System, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The further rows of the settings table."""
+    sample: tuple[int, ...] = ()
+    """The drawn segments, if the study has a sample."""
+    ranks: Mapping[int, str] = field(default_factory=dict)
+    """Where they no longer follow from the seed. As text, since JSON tools round long numbers."""
+    assignments: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    glossary: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+
+def archive_of(study: Study) -> Archive:
+    rows = study.database.run("SELECT * FROM settings WHERE name NOT IN ('study', 'taxonomy') ORDER BY name")
+    ranks = dict(study.database.run("SELECT number, rank FROM segments"))
+    return Archive(
+        study.settings,
+        study.taxonomy,
+        tuple(study.systems()),
+        {name: json.loads(value) for name, value in rows},
+        () if study.settings.sample is None else tuple(sorted(study.sample())),
+        {it.number: str(ranks[it.number]) for it in study.segments() if ranks[it.number] != study.rank(it)},
+        {judge: tuple(sorted(numbers)) for judge, numbers in study.assignments().items()},
+        tuple(study.glossary()),
+    )
+
+
+def join_categories(study: Study, theirs: Taxonomy, conflicts: list[str]) -> dict[str, str]:
+    """Add the categories that the study lacks. Returns the study's name for each of theirs."""
+    names = {}
+    for category in theirs.categories:
+        ours = study.taxonomy.by_id.get(category.id) or study.taxonomy.find(category.name)
+        if ours is None:
+            _adopt(study, category, [name for name, ids in theirs.groups.items() if category.id in ids])
+        elif ours.id == category.id and ours.name != category.name:
+            conflicts.append(f"the category '{ours.name}' is '{category.name}' there; its name here stays")
+        names[category.name] = (ours or category).name
+    return names
+
+
+def _adopt(study: Study, category: Category, groups: list[str]) -> None:
+    head = study.setting("taxonomy")
+    for group in groups:
+        head["groups"].setdefault(group, []).append(category.id)
+    study.put_setting("taxonomy", head)
+    is_taken = any(it.key == category.key for it in study.taxonomy.categories)
+    study.categories.add(replace(category, key=None) if is_taken else category)
+
+
+def restore(study: Study, archive: Archive, conflicts: list[str], *, is_new: bool) -> None:
+    """Join the sample, assignments, glossary and settings to the study's. Its segments are in already."""
+    _join_sample(study, archive, is_new)
+    _join_assignments(study, archive)
+    if not set(archive.glossary) <= set(study.glossary()):
+        study.set_glossary([*study.glossary(), *archive.glossary])
+    for name, value in archive.options.items():
+        ours = study.setting(name)
+        if ours is None:
+            study.put_setting(name, value)
+        elif ours != value and name != PLAN:
+            conflicts.append(f"the setting '{name}' is {to_json(value)} there; {to_json(ours)} stays")
+
+
+def _join_sample(study: Study, archive: Archive, is_new: bool) -> None:
+    database, sizes = study.database, (study.settings.sample, archive.settings.sample)
+    if is_new:
+        if not all(-(2**63) <= _integer(rank) < 2**63 for rank in archive.ranks.values()):
+            raise UserError("the order of its segments is damaged; export the study again")
+        ranks = [(int(rank), number) for number, rank in archive.ranks.items()]
+        database.run_many("UPDATE segments SET rank = ? WHERE number = ?", ranks)
+        database.run("UPDATE segments SET sampled = FALSE")
+    study.set_sample_size(None if None in sizes else max(size or 0 for size in sizes))
+    database.run(
+        "UPDATE segments SET sampled = TRUE WHERE NOT sampled AND number IN (SELECT value FROM json_each(?))",
+        [to_json(archive.sample)],
+    )
+    study.fill_sample()
+
+
+def _integer(text: str) -> int:
+    return int(text) if text.removeprefix("-").isdecimal() and len(text) <= 20 else 2**63
+
+
+def _join_assignments(study: Study, archive: Archive) -> None:
+    """The later `assign` holds."""
+    ours, theirs = study.setting(PLAN) or {}, archive.options.get(PLAN) or {}
+    if theirs.get("time", "") < ours.get("time", ""):
+        return
+    shares = study.assignments() if theirs == ours else {}
+    present = {number for (number,) in study.database.run("SELECT number FROM segments")}
+    for judge, numbers in archive.assignments.items():
+        shares.setdefault(judge, set()).update(present.intersection(numbers))
+    study.put_setting(PLAN, theirs or None)
+    put_assignments(study, shares)
