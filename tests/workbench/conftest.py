@@ -2,6 +2,7 @@ import json
 import sys
 from contextlib import ExitStack
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -108,5 +109,33 @@ def import_(workbench, tmp_path):
     def run(path, *records):
         (tmp_path / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
         return workbench("import", path, "in.jsonl", "--lang", "de-en")
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text, bytes or a list of JSON objects to a file, and returns its name."""
+
+    def run(name, content):
+        if isinstance(content, list):
+            content = "".join(json.dumps(item) + "\n" for item in content)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    return run
+
+
+@pytest.fixture
+def imported(workbench):
+    """Imports into s.db, checks that a second time changes nothing, and returns the study's records."""
+
+    def run(*arguments):
+        first = workbench("import", "s.db", *arguments)
+        assert first.code == 0, first.err
+        before = Path("s.db").read_bytes()
+        assert workbench("import", "s.db", *arguments).code == 0
+        assert Path("s.db").read_bytes() == before
+        return [json.loads(line) for line in workbench("export", "s.db").out.splitlines()]
 
     return run

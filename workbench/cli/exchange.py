@@ -1,5 +1,6 @@
 """Commands that move texts and judgments into, out of and between studies."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -109,7 +110,9 @@ def export(
     from workbench.study import Study
 
     alias = EXTENSIONS.get((format_name or (output.suffix[1:] if output else "")).lower())
-    write = WRITERS[choose_format(alias or format_name, output, WRITERS)]
+    write = WRITERS[name := choose_format(alias or format_name, output, WRITERS)]
+    if name == "xlsx" and output is None and sys.stdout.isatty():
+        raise UserError("a workbook cannot be shown in a terminal; write it with -o errors.xlsx")
     with Study.open(study) as opened:
         deliver(write(Export(opened, systems or (), judge, judged, original, TerminalProgress())), output)
 

@@ -125,9 +125,7 @@ def assign(
             sampling.assign(opened, [] if clear else judges or [], overlap)
         shares, done = opened.assignments(), sampling.judged_segments(opened)
     if not shares:
-        say(
-            f"Each judge gets every segment. To share them out: workbench assign {study} JUDGE..."
-        )
+        say(f"Each judge gets every segment. To share them out: workbench assign {study} JUDGE...")
         return
     shared, width = set.intersection(*shares.values()), max(map(len, [*shares, "Judge"]))
     print(f"{'Judge':{width}}  Segments  Shared   Begun")

@@ -12,7 +12,7 @@ from workbench.formats.columns import Columns
 from workbench.formats.entries import Batch
 from workbench.formats.files import InputFile, checked
 from workbench.formats.grids import Grid, delimited
-from workbench.formats.tables import read_rows
+from workbench.formats.tables import NULL, read_rows
 from workbench.validation import plural
 
 _Object = tuple[str, dict[str, Any]]
@@ -81,7 +81,7 @@ def read_json(file: InputFile) -> Batch:
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+    return NULL if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
 def _unwrapped(file: InputFile) -> Iterator[_Object]:
@@ -134,7 +134,7 @@ def _pearmut_rows(log: list[_Object]) -> Iterator[_Object]:
                 text = item.tgt if isinstance(item.tgt, str) else item.tgt.get(system, "")
                 row = {"source": item.src, "reference": item.ref, "system": system, "mt": text}
                 if response.score is None and not response.error_spans and not response.textfield:
-                    yield place, row  # Skipped, which is not the same as flawless.
+                    yield place, row | {"errors": ""}  # Skipped, which is not the same as flawless.
                     continue
                 errors = [_in_code_points(span, text) for span in response.error_spans]
                 rating = {"judge": page.user_id, "ESA": response.score, "note": response.textfield}

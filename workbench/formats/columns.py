@@ -80,7 +80,7 @@ class Columns:
         has_texts = "source" in self.named or "mt" in self.named
         known = len(self.named) + len(self.references) + len(self.metrics)
         short = all(len(cell) < 60 or cell.startswith("#") for cell in self.header)
-        return short and (known >= 2 or (has_texts and len(self.others) >= 1) or bool(known and self.metrics))
+        return short and (known >= 2 or (has_texts and (len(self.others) >= 1 or len(self.header) == 1)))
 
     def check(self, place: str, wanted: Mapping[str, str]) -> None:
         for key, heading in wanted.items():

@@ -3,7 +3,9 @@
 import codecs
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 from mtcore.base.errors import UserError
@@ -53,7 +55,7 @@ def read(file: InputFile) -> Batch | Delivery:
 
 
 def detect(file: InputFile) -> str:
-    """Where the user has said what a file is for, a line of text is never taken for a table's header."""
+    """The extension counts only where the content could be plain text as well."""
     content = file.content
     if content.startswith(b"SQLite format 3\0"):
         raise UserError(f"{file}: it is a study or another database; join studies with 'workbench merge'")
@@ -75,8 +77,9 @@ def detect(file: InputFile) -> str:
         return "nbest"
     if any(re.match(r"[HD]-\d+\t", line) for line in lines):
         return "fairseq"
+    is_named_table = file.name.lower().endswith(_TABLE_EXTENSIONS)
     if file.role:
-        return "text"
+        return "table" if is_named_table and tables.find_grids(file) else "text"
     if lines and _APPRAISE_LINE.match(lines[0]):
         return "appraise"
     if kind := _kind_of_table(file):
@@ -88,13 +91,22 @@ def detect(file: InputFile) -> str:
         return "text"
     if file.options.metric or is_numbers or any(map(scores.COMET_LINE.fullmatch, lines)):
         return "scores"
-    return "table" if file.name.lower().endswith(_TABLE_EXTENSIONS) else "text"
+    return "table" if is_named_table else "text"
 
 
 def _kind_of_table(file: InputFile) -> str | None:
     if grids.read_grids(file, rankings.is_header):
         return "rankings"
-    return "table" if grids.is_workbook(file) or tables.find_grids(file) else None
+    found = tables.find_grids(file)
+    if not found or grids.is_workbook(file) or file.name.lower().endswith(_TABLE_EXTENSIONS):
+        return "table" if found else None
+    # A sentence such as "Translation, he said" may pass for a header, but the lines below it are no rows.
+    width = len([cell for cell in found[0].header if not cell.startswith("#")])
+    with suppress(UserError):
+        widths = [len(cells) for _, cells in islice(found[0].rows, 20)]
+        if width > 1 and 4 * widths.count(width) > 3 * len(widths):
+            return "table"
+    return None
 
 
 def _kind_of_json(file: InputFile) -> str | None:

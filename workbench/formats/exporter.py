@@ -67,7 +67,10 @@ class Export:
         languages, original = self.study.settings.languages, self._original()
         if original is None:
             return [xliff.write(self._pairs(), languages, self.study.path.stem)]
-        edits = self._post_edits(original.system if original.system and not self.systems else self._system())
+        if original.system and not self.systems:
+            edits = self._post_edits(original.system)
+        else:
+            edits = self._post_edits(self._system()) if self.study.systems() else {}
         if waiting := sum(number not in edits for number in original.segments):
             self.progress.note(f"Left as in {original.name}: {plural(waiting, 'segment')} with no post-edit.")
         return [xliff.hand_back(original, edits, languages)]

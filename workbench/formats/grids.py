@@ -7,6 +7,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,7 +38,11 @@ def is_workbook(file: InputFile) -> bool:
 def read_grids(file: InputFile, is_header: IsHeader) -> list[Grid]:
     """The file's table, or one for each sheet. None where no row passes as the header."""
     if is_workbook(file):
-        return [grid for rows in _sheets(file) if (grid := _below_header(iter(rows), is_header))]
+        return [
+            grid
+            for rows in _sheets(file.content, str(file))
+            if (grid := _below_header(iter(rows), is_header))
+        ]
     start = list(islice(filter(lambda line: line.strip(' \t,;"'), file.lines), HEADER_WITHIN))
     for line in start:
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
@@ -87,7 +92,8 @@ def _is_quoted(lines: Sequence[str], width: int) -> bool:
     return '"' in lines[0] or '""' in text or is_ragged
 
 
-def _sheets(file: InputFile) -> list[list[Row]]:
+@lru_cache(maxsize=1)  # Recognising a workbook takes reading it.
+def _sheets(content: bytes, file: str) -> list[list[Row]]:
     import openpyxl
     from lxml.etree import XMLSyntaxError
     from openpyxl.utils.escape import unescape
@@ -96,9 +102,9 @@ def _sheets(file: InputFile) -> list[list[Row]]:
         return "" if value is None else unescape(value) if isinstance(value, str) else str(value)
 
     try:
-        _check_workbook(file)
+        _check_workbook(content, file)
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
-            book = openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets: list[list[Row]] = []
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Programs often state them wrongly.
@@ -109,7 +115,7 @@ def _sheets(file: InputFile) -> list[list[Row]]:
                         raise UserError(f"{place}: over {MAX_COLUMNS:,} columns; put one segment in a row")
                     if any(value is not None for value in row):
                         sheets[-1].append((place, list(map(text, row[:MAX_COLUMNS]))))
-            return sheets
+            return list(map(_squared, sheets))
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -123,8 +129,14 @@ def _sheets(file: InputFile) -> list[list[Row]]:
         raise UserError(f"{file}: not an XLSX workbook, or a damaged one; save it as XLSX or CSV") from None
 
 
-def _check_workbook(file: InputFile) -> None:
-    with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
+def _squared(rows: list[Row]) -> list[Row]:
+    """A workbook does not store the empty cells that end a row."""
+    width = max((len(cells) for _, cells in rows[:HEADER_WITHIN]), default=0)
+    return [(place, [*cells, *[""] * (width - len(cells))]) for place, cells in rows]
+
+
+def _check_workbook(content: bytes, file: str) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
             raise UserError(f"{file}: over {MAX_BYTES // 10**6} MB when unpacked; split it")
         for part in archive.infolist():

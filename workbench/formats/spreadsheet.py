@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from mtcore.base.errors import UserError
 
@@ -27,15 +28,22 @@ def to_xlsx(title: str, rows: Iterable[Sequence[Cell]]) -> bytes:
     import xlsxwriter
 
     content = io.BytesIO()
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(content, options) as book:
-        sheet, bold = book.add_worksheet(title), book.add_format({"bold": True})
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        sheet, plain, bold = book.add_worksheet(title), book.add_format(), book.add_format({"bold": True})
         for number, row in enumerate(rows):
             for column, cell in enumerate(row):
-                write = sheet.write_string if isinstance(cell, str) else sheet.write
-                if write(number, column, cell, None if number else bold):
+                if _write(sheet, number, column, cell, plain if number else bold):
                     raise UserError(f"row {number + 1:,} is past the limits of XLSX; write CSV instead")
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, sheet.dim_rowmax or 0, sheet.dim_colmax or 0)
         sheet.autofit(400)
     return content.getvalue()
+
+
+def _write(sheet: Any, row: int, column: int, cell: Cell, style: Any) -> int:
+    """Returns XlsxWriter's error code."""
+    if not isinstance(cell, str):
+        return int(sheet.write(row, column, cell, style))
+    if cell.startswith("<r>") and cell.endswith("</r>"):  # As one string, it would be copied in as XML.
+        return int(sheet.write_rich_string(row, column, cell[:1], style, cell[1:]))
+    return int(sheet.write_string(row, column, cell, style))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import count
 from statistics import fmean
 
 from mtcore.base.errors import UserError
@@ -15,6 +16,9 @@ from workbench.formats.scores import NUMBER, parse_score
 from workbench.formats.wmt import describe_document
 from workbench.validation import plural
 
+NULL = "\0"
+"""The cell of a JSON null. It means that there is no such text, which differs from an empty one."""
+_ALIKE = 80  # Per cent of their characters that two copies of one rated text share.
 _Cells = dict[str, str]
 """A row's cells by their meaning."""
 
@@ -49,7 +53,7 @@ class _Reader:
         self._ratings: dict[object, Rating] = {}
         self._scores: defaultdict[tuple[object, str, str], dict[str, float]] = defaultdict(dict)
         self._notes: list[str] = []
-        self._checks = 0
+        self._checks = self._drifted = 0
         self._from_zero = False
 
     def read(self, grid: Grid) -> None:
@@ -58,13 +62,15 @@ class _Reader:
         self._from_zero |= columns.counts_from_zero()
         systems = self._system_columns(columns, [cells for _, cells in rows])
         width = len(grid.header)
+        last_needed = max(columns.named.get(meaning, 0) for meaning in ("source", "mt", "category"))
         for place, cells in rows:
-            if any(cell.strip() for cell in cells[width:]):
+            if len(cells) <= last_needed or any(cell.strip() for cell in cells[width:]):
                 raise UserError(
-                    f"{place}: {len(cells)} cells under {width} headings; quote a text with separators"
+                    f"{place}: {plural(len(cells), 'cell')} under {width} headings; check its separators"
                 )
             cells = [*cells, *[""] * (width - len(cells))]
-            named = {meaning: cells[index] for meaning, index in columns.named.items()}
+            named = {meaning: cells[at] for meaning, at in columns.named.items() if cells[at] != NULL}
+            cells = ["" if cell == NULL else cell for cell in cells]
             if fold(named.get("severity", "")) == "hotwtest":
                 self._checks += 1
                 continue
@@ -72,9 +78,9 @@ class _Reader:
                 key, entry = self._entry(place, named)
                 for index in columns.references:
                     if cells[index]:
-                        _agree(entry.references, grid.header[index], cells[index], "reference")
+                        self._agree(entry.references, grid.header[index], cells[index], "reference")
                 for index in systems:
-                    _agree(entry.outputs, grid.header[index], cells[index], "output")
+                    self._agree(entry.outputs, grid.header[index], cells[index], "output")
                 self._take_output(key, entry, named)
             for index in columns.metrics:
                 if (score := parse_score(cells[index], place)) is not None:
@@ -85,7 +91,7 @@ class _Reader:
 
         def is_text(index: int) -> bool:
             cells = (row[index].strip() for row in rows if index < len(row))
-            return any(cell and not re.fullmatch(NUMBER, cell) for cell in cells)
+            return any(cell not in ("", NULL) and not re.fullmatch(NUMBER, cell) for cell in cells)
 
         is_wide = "source" in columns.named and not {"mt", "system"} & columns.named.keys()
         systems = list(filter(is_text, columns.others)) if is_wide else []
@@ -113,7 +119,7 @@ class _Reader:
             self._ids[key] = identifier.removesuffix(".0")
         entry = self._entries[key]
         if source is not None and entry.source is not None:
-            entry.source = _one_of(entry.source, source, "source", is_rating=_is_rating(cells))
+            entry.source = self._one_of(entry.source, source, "source", cells)
         return key, entry
 
     def _key(
@@ -122,7 +128,12 @@ class _Reader:
         if identifier:
             return where, identifier
         if _is_rating(cells) and source is not None:
-            return where, source, 0
+            # An output has many rows here, so only another output tells of a repeated sentence.
+            system, mt = cells.get("system", UNNAMED).strip(), spans.unmarked(cells.get("mt", ""))
+            for key in ((where, source, index) for index in count()):
+                entry = self._entries.get(key)
+                if entry is None or spans.unmarked(entry.outputs.get(system, mt)).split() == mt.split():
+                    return key
         # The same sentence may come twice in a text, each time with a row for each system.
         self._repeats[slot := (where, source, cells.get("system"), cells.get("judge"))] += 1
         return where, source, self._repeats[slot]
@@ -132,7 +143,7 @@ class _Reader:
         mt = spans.unmarked(cells["mt"]) if "category" in cells and "mt" in cells else cells.get("mt")
         if mt is not None:
             old = entry.outputs.get(system, mt)
-            entry.outputs[system] = _one_of(old, mt, "output of this system", is_rating=_is_rating(cells))
+            entry.outputs[system] = self._one_of(old, mt, "output", cells)
         post_edit, note = cells.get("post_edit") or None, cells.get("note", "").strip() or None
         if "category" in cells:  # A row is one error.
             if (key, system, judge) not in self._ratings:
@@ -141,8 +152,7 @@ class _Reader:
             rating = self._ratings[key, system, judge]
             if error := spans.error_of_row(cells):
                 source = spans.unmarked(cells["source"]) if "source" in cells else None
-                rating.marks = rating.marks or []
-                rating.marks.append(Mark(error, source, mt))
+                rating.marks = [*(rating.marks or ()), Mark(error, source, mt)]
             else:
                 rating.note = note or rating.note
         elif cells.get("errors", "").strip():
@@ -151,10 +161,26 @@ class _Reader:
         elif post_edit is not None:
             entry.ratings.append(Rating(system, judge, None, post_edit, note))
 
+    def _agree(self, texts: dict[str, str], name: str, text: str, what: str) -> None:
+        texts[name] = self._one_of(texts.get(name, text), text, what, {})
+
+    def _one_of(self, old: str, new: str, what: str, cells: _Cells) -> str:
+        """In published ratings a text drifts between its rows: by spaces, quotes, or a slip of the rater."""
+        if old == new or (_is_rating(cells) and old.split() == new.split()):
+            return min(old, new, key=len)
+        from rapidfuzz.fuzz import ratio
+
+        if not (_is_rating(cells) and cells.get("segment") and ratio(old, new) >= _ALIKE):
+            raise UserError(
+                f"an earlier row has another {what} for this segment; give each its own id or system"
+            )
+        self._drifted += 1
+        return old
+
     def _take_score(self, key: object, cells: _Cells, metric: str, score: float) -> None:
         system, judge = cells.get("system", UNNAMED).strip(), cells.get("judge", "").strip()
         self._scores[key, system, metric][judge] = score
-        if cells.get("errors", "").strip():
+        if cells.get("errors", "").strip() and "category" not in cells:
             rating = self._entries[key].ratings[-1]
             rating.extra = {**rating.extra, metric: score}
 
@@ -163,6 +189,10 @@ class _Reader:
             self._entries[key].scores[system, metric] = fmean(by_judge.values())
         if self._checks:
             self._notes.append(f"left out {plural(self._checks, 'row')} that test the raters' attention")
+        if self._drifted:
+            self._notes.append(
+                f"the text differs a little in {plural(self._drifted, 'row')}; kept its first form"
+            )
         entries, ids = list(self._entries.values()), list(self._ids.values())
         if all(it.isdecimal() and len(it) < 10 for it in ids):
             shift = self._from_zero or 0 in map(int, ids)
@@ -175,14 +205,3 @@ class _Reader:
 
 def _is_rating(cells: _Cells) -> bool:
     return "category" in cells or "errors" in cells
-
-
-def _one_of(old: str, new: str, what: str, *, is_rating: bool) -> str:
-    """Rating tools let a text's spaces and quotes drift between rows. The shortest form is the text."""
-    if old == new or (is_rating and fold(old) == fold(new)):
-        return min(old, new, key=len)
-    raise UserError(f"an earlier row of this segment has another {what}; give each segment an id of its own")
-
-
-def _agree(texts: dict[str, str], name: str, text: str, what: str) -> None:
-    texts[name] = _one_of(texts.get(name, text), text, what, is_rating=False)

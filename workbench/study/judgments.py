@@ -157,17 +157,20 @@ def prevailing(judgments: Iterable[Judgment], system: str, mt: str) -> list[Judg
 
     Identical output is judged once, so any judgment of the text will do. A verdict goes before a
     proposal; then a rating of this very system, a judgment of the text alone, and another system's rating.
+    An output with a confirmed rating of its own borrows none from other systems, whoever gave them.
     """
 
     def precedence(judgment: Judgment) -> tuple[bool, bool, str]:
         return not judgment.status.is_verdict, judgment.system != system, judgment.system or ""
 
+    held = [it for it in judgments if it.mt == mt and it.status is not Status.DRAFT]
+    if any(it.system == system and it.status is Status.CONFIRMED for it in held):
+        held = [it for it in held if it.system in (system, None)]
     chosen: dict[str, Judgment] = {}
-    for judgment in judgments:
-        if judgment.mt == mt and judgment.status is not Status.DRAFT:
-            rival = chosen.get(judgment.judge)
-            if rival is None or precedence(judgment) < precedence(rival):
-                chosen[judgment.judge] = judgment
+    for judgment in held:
+        rival = chosen.get(judgment.judge)
+        if rival is None or precedence(judgment) < precedence(rival):
+            chosen[judgment.judge] = judgment
     return [chosen[judge] for judge in sorted(chosen)]
 
 
