@@ -54,7 +54,12 @@ def test_a_table_reads_the_same_however_it_was_saved(imported, write, content):
 
 def test_a_workbook_with_a_column_for_each_system(imported, write):
     book, content = openpyxl.Workbook(), io.BytesIO()
-    for row in [["Pilot"], [], ["German", "Ref", "DeepL", "ours", "words"], ["Zwölf", 12, "twelve", "a\nb", 1]]:
+    for row in [
+        ["Pilot"],
+        [],
+        ["German", "Ref", "DeepL", "ours", "words"],
+        ["Zwölf", 12, "twelve", "a\nb", 1],
+    ]:
         book.active.append(row)
     book.save(content)
     records = imported(write("pilot", content.getvalue()), "--column", "source=german", *LANG)

@@ -50,7 +50,7 @@ def test_a_whole_export_gives_the_same_tables(workbench, make_study):
     study.put_setting("screen", {"hide_reference": True})
     study.set_glossary([("Zaun", ["fence", "railing"])])
     study.add_original(Original("job.xlf", bytes(range(256)), (1, 3), "base"))
-    workbench("export", study.path, "-o", "all.jsonl")
+    assert workbench("export", study.path, "-o", "all.jsonl").err == ""
     for _ in range(2):
         assert workbench("import", "copy.db", "all.jsonl").err.startswith("Added")
         assert tables("copy.db") == tables(study.path)

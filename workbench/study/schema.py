@@ -70,19 +70,19 @@ _VERSION_1 = (
               AND later.mt = this.mt AND later.system IS this.system
               AND later.status != 'draft' AND (later.time, later.id) > (this.time, this.id)
         )""",
-    # A judge with no row here judges the whole sample.
+    # These two keep their rowids: without, SQLite 3.40 takes a key out of column order for damage.
     """CREATE TABLE assignments (
         segment INTEGER NOT NULL REFERENCES segments,
         judge TEXT NOT NULL,
         PRIMARY KEY (judge, segment)
-    ) WITHOUT ROWID""",
+    )""",
     """CREATE TABLE scores (
         system INTEGER NOT NULL REFERENCES systems,
         segment INTEGER NOT NULL REFERENCES segments,
         metric TEXT NOT NULL,
         value REAL NOT NULL,
         PRIMARY KEY (system, metric, segment)
-    ) WITHOUT ROWID""",
+    )""",
     """CREATE TABLE preferences (
         id TEXT PRIMARY KEY,
         parent TEXT,  -- The preference that this one takes the place of
