@@ -77,6 +77,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         self.session.effort.touch()
 
     async def intercept(self, event: events.Event) -> bool:
+        await self.judging.opened.wait()  # Keys may be typed ahead of the first screen.
         if self.screen is self.judging:
             self.session.effort.touch(keystrokes=1)
         return (
@@ -84,6 +85,9 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
             and self.screen is self.action_screen
             and await self.action_screen.take_key(event)
         )
+
+    def caught_up(self) -> None:
+        self.judging.read_editor()
 
     def action_list(self) -> Awaitable[None]:
         from workbench.tui.listing import ListScreen

@@ -30,7 +30,7 @@ from workbench.tui.texts import Passage, Texts, share
 SOURCE, TRANSLATION, POST_EDIT, CHANGES = "source", "translation", "post-edit", "changes"
 
 _WIDE, _TALL = 130, 36
-_PICKER_COLUMNS, _PICKER_ROWS = 54, 8
+_PICKER_COLUMNS, _PICKER_ROWS = 54, 9
 _BORDER = 2
 
 

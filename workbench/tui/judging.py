@@ -51,7 +51,7 @@ class JudgingScreen(ActionScreen):
         self._forms = Forms(self)
         self._guard = guard
         self._notice: str | None = None
-        self._opened = asyncio.Event()
+        self.opened = asyncio.Event()
         self._status = Lines("status")
         texts = Texts(self.marking.drag, self.draw)
         errors = Choices(lambda index: self.current.click_error(index), "errors")
@@ -67,7 +67,7 @@ class JudgingScreen(ActionScreen):
             _FromThread(partial(self.notice, f"{_NOT_SAVED}{error}"))
         )
         self.turned()
-        self._opened.set()
+        self.opened.set()
         self.call_after_refresh(session.tally.start)
         self.call_after_refresh(self.advice.start)
 
@@ -106,8 +106,7 @@ class JudgingScreen(ActionScreen):
                 yield Command(f"Insert the inline tag {tag}", partial(self.desk.editor.insert, tag))
 
     async def take_key(self, event: events.Key) -> bool:
-        await self._opened.wait()
-        self._read_editor()  # The editor's message about the last key may still be on its way.
+        self.read_editor()
         self._notice = None
         if not event.key.endswith(("+up", "+down")):
             self.desk.texts.follow()
@@ -269,7 +268,8 @@ class JudgingScreen(ActionScreen):
         self.desk.texts.scroll_all(1)
 
     @on(Editor.Changed)
-    def _read_editor(self) -> None:
+    def read_editor(self) -> None:
+        """Also called after keys, since the editor's message about them may still be on its way."""
         editor = self.desk.editor
         if editor.post_edit != self.session.sheet.post_edit:
             with self.session.changing(run=editor.word_number) as sheet:

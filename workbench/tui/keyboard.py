@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 from textual import events
@@ -14,11 +15,13 @@ class OrderedKeysApp(App[None]):
 
     Textual types a letter as it reaches the widget, but runs a binding only once its key has bubbled up
     to the app. When a slow link delivers keys in a burst, letters would overtake arrows and Enter.
+    A burst of typing is drawn as one frame.
     """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._held: deque[events.Event] = deque()
+        self._frame = ExitStack()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -32,10 +35,15 @@ class OrderedKeysApp(App[None]):
         """Act on a key or a paste in its turn. False passes it on to the focused widget."""
         return False
 
+    def caught_up(self) -> None:
+        """Every key has had its effect, and the frame is about to be drawn."""
+
     async def _deliver(self) -> None:
         if await self.intercept(self._held[0]):
+            self._frame.close()
             self._trail([self.screen])
         else:
+            self._frame.enter_context(self.batch_update())
             path = (self.focused or self.screen).ancestors_with_self
             await super().on_event(self._held[0])
             self._trail(path)
@@ -51,3 +59,6 @@ class OrderedKeysApp(App[None]):
         self._held.popleft()
         if self._held:
             await self._deliver()
+        else:
+            self.caught_up()
+            self._frame.close()

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from textual import events
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 HIGHLIGHT = "bold on $primary 30%"
+_CACHED_LINES = 256
 
 
 class Lines(Widget):
@@ -17,13 +19,12 @@ class Lines(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.lines: Sequence[Content] = ()
-        self._strips: dict[int, Strip] = {}
+        self._strips: LRUCache[object, Strip] = LRUCache(_CACHED_LINES)
 
     def show(self, lines: Sequence[Content]) -> None:
         old, self.lines = self.lines, lines
         for y in range(max(len(old), len(lines))):
             if y >= min(len(old), len(lines)) or not old[y].is_same(lines[y]):
-                self._strips.pop(y, None)
                 self.refresh(Region(0, y, self.size.width, 1))
 
     def set_height(self, rows: int) -> None:
@@ -34,10 +35,13 @@ class Lines(Widget):
             self.styles.height = rows
 
     def render_line(self, y: int) -> Strip:
-        if y not in self._strips:
-            line = self.lines[y] if y < len(self.lines) else Content()
-            self._strips[y] = Strip(line.render_segments(self.visual_style))
-        return self._strips[y].adjust_cell_length(self.size.width, self.visual_style.rich_style)
+        line = self.lines[y] if y < len(self.lines) else Content()
+        key = line.plain, tuple(line.spans), self.size.width
+        if (strip := self._strips.get(key)) is None:
+            style = self.visual_style
+            strip = Strip(line.render_segments(style)).adjust_cell_length(self.size.width, style.rich_style)
+            self._strips[key] = strip
+        return strip
 
     def notify_style_update(self) -> None:
         super().notify_style_update()

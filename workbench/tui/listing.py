@@ -1,6 +1,7 @@
 """The list of segments, with search and filters."""
 
 import time
+from bisect import bisect_left
 from collections.abc import Awaitable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,7 @@ from workbench.judging.search import Search, metrics_of
 from workbench.judging.session import Session
 from workbench.judging.worksheet import Item
 from workbench.records import Status
-from workbench.study.listing import STATES, Entry
+from workbench.study.listing import STATES, Criteria, Entry
 from workbench.tui.actions import LISTING
 from workbench.tui.content import MUTED
 from workbench.tui.dialogs import Menu, text_field
@@ -53,7 +54,8 @@ class ListScreen(ActionScreen):
         self._status, self._preview = Lines("status"), Lines("preview")
         self._field = text_field("Search for words, a score such as chrF<40, or a #number", typed)
         self._rows = Choices(self._open, "entries")
-        self._rows.on_move = self._draw_preview
+        self._rows.on_move = self._moved
+        self._browsed = False
 
     def compose(self) -> ComposeResult:
         yield from (self._status, self._field, self._rows, self._preview, self.hint, self.key_bar)
@@ -120,7 +122,7 @@ class ListScreen(ActionScreen):
             self.say("Enter goes to the segment of this number.")
             return
         self._search, self.is_searching = self.filters.typed(typed, self._metrics), True
-        self._rows.highlighted = None
+        self._rows.highlighted, self._browsed = None, False
         self._find(self._search)
 
     @work(thread=True, exclusive=True)
@@ -149,7 +151,9 @@ class ListScreen(ActionScreen):
             self.say(str(found.entries), alarm=True)
             return
         self.entries, criteria = found.entries, found.search.criteria
-        self._rows.offer(len(self.entries), self._row, self._rows.highlighted or 0)
+        self._rows.offer(
+            len(self.entries), self._row, self._rows.highlighted if self._browsed else self._start()
+        )
         self._draw_preview()
         order = None if found.search.descending is None else f"by {criteria.metric}"
         filters = " · ".join(
@@ -160,6 +164,16 @@ class ListScreen(ActionScreen):
             [spread(Content.styled(printable(filters), "bold"), Content(count), self.size.width - 2)]
         )
         self.say("Enter opens it for editing." if self.entries else "Nothing matches." * found.complete)
+
+    def _start(self) -> int:
+        """The whole list opens at the segment in hand."""
+        if self._search != Search(Criteria()):
+            return 0
+        return bisect_left(self.entries, self.session.sheet.item.segment.number, key=lambda it: it.segment)
+
+    def _moved(self) -> None:
+        self._browsed = True
+        self._draw_preview()
 
     def _open(self, index: int) -> None:
         with self.explaining():
@@ -191,7 +205,7 @@ class ListScreen(ActionScreen):
             tags = " · ".join(error.category or "no tag" for error in judgment.errors)
             rows = {"Source": item.segment.source, "Post-edit": judgment.post_edit, "Errors": tags}
             lines = [
-                Content.assemble((f"{label:<11}", "$text-accent"), printable(text[: self.size.width]))
+                Content.assemble((f"{label:<12}", "$text-accent"), printable(text[: self.size.width]))
                 for label, text in rows.items()
                 if text
             ]

@@ -13,16 +13,18 @@ from workbench.tui.lines import Choices, Lines
 
 
 class CategoryPicker(Vertical):
+    BORDER_TITLE = "Category"
+
     def __init__(self, on_pick: Callable[[Category], object]) -> None:
         super().__init__()
         self.definition_rows = 2
         self._found: list[Category] = []
         self.choices = Choices(lambda index: on_pick(self._found[index]))
         self.choices.on_move = self._describe
-        self._definition = Lines("definition")
+        self._query, self._definition = Lines("query"), Lines("definition")
 
     def compose(self) -> ComposeResult:
-        yield from (self.choices, self._definition)
+        yield from (self._query, self.choices, self._definition)
 
     def on_resize(self) -> None:
         self._describe()
@@ -33,7 +35,9 @@ class CategoryPicker(Vertical):
 
     def rest(self, taxonomy: Taxonomy) -> None:
         """Show all categories as a legend."""
-        self._show(list(taxonomy.categories), None, Content("Categories"))
+        self._show(
+            list(taxonomy.categories), None, Content.styled("Select an error to change its category", MUTED)
+        )
 
     def search(self, taxonomy: Taxonomy, query: str, likeliest: Sequence[str]) -> None:
         """A key, or the very name, comes first; then the likeliest."""
@@ -57,13 +61,12 @@ class CategoryPicker(Vertical):
             found = sorted(keyed, key=rank) + sorted((it for it in found if it not in keyed), key=rank)
         else:
             found.sort(key=rank)
-        typed = (f"{printable(query)}▏", "bold") if query else ("type a key or part of a name", MUTED)
-        self._show(found, 0, Content.assemble("Category: ", typed))
+        typed = (f"{printable(query)}▏", "bold") if query else ("Type a key or part of a name", MUTED)
+        self._show(found, 0, Content.styled(*typed))
 
-    def _show(self, found: list[Category], highlighted: int | None, title: Content) -> None:
+    def _show(self, found: list[Category], highlighted: int | None, prompt: Content) -> None:
         self._found = found
-        if not title.is_same(self._border_title or Content()):
-            self.border_title = title
+        self._query.show([prompt])
         self.choices.offer(len(found), self._row, highlighted)
         self._describe()
 

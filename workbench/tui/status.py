@@ -18,16 +18,17 @@ def status_line(session: Session, width: int) -> Content:
         details.append(f"output {session.position + 1} of {len(session.siblings)}")
     if not session.is_blind:
         details.append(", ".join(item.systems))
-    details += filter(None, (item.segment.document, session.study.path.name))
-    place = Content.assemble(
-        (f"Segment {item.segment.number}", "bold"), printable(" · ".join(["", *details]))
-    )
     progress = [Content(printable(session.judge)).truncate(12, ellipsis=True)]
     if counts := session.tally.counts:
         progress.append(Content.styled("{:,} of {:,}".format(*counts), "bold"))
     if seconds := session.tally.seconds_left:
         progress.append(Content(f"{_duration(seconds)} left"))
-    return spread(place, Content(" · ").join(progress), width)
+    right = Content(" · ").join(progress)
+    left = Content.assemble((f"Segment {item.segment.number}", "bold"), printable(" · ".join(["", *details])))
+    for name in filter(None, (item.segment.document, session.study.path.name)):
+        if (longer := left + printable(f" · {name}")).cell_length + right.cell_length + 2 <= width:
+            left = longer
+    return spread(left, right, width)
 
 
 def editing_hint(session: Session, keymap: Keymap) -> str:
