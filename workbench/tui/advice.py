@@ -26,7 +26,7 @@ class AdviceFeed:
         self._tasks: set[asyncio.Task[None]] = set()
         self._advising: asyncio.Task[None] | None = None
         self._advised: object = None
-        self._started = self._ready = self._complained = False
+        self._started = self.is_ready = self._complained = False
 
     def start(self) -> None:
         """Once the first screen is up."""
@@ -46,7 +46,7 @@ class AdviceFeed:
 
     async def settle(self) -> None:
         """Give suggestions that are on their way a moment to come."""
-        if self._advising and self._ready and self._screen.session.sheet.awaits_suggestions:
+        if self._advising and self.is_ready and self._screen.session.sheet.awaits_suggestions:
             await asyncio.wait([self._advising], timeout=_PATIENCE_SECONDS)
 
     def words(self, text: str) -> list[Span]:
@@ -65,7 +65,7 @@ class AdviceFeed:
 
     async def _warm_up(self) -> None:
         notes = await self._answer(self.adviser.ask(Adviser.warm_up))
-        self._ready = True
+        self.is_ready = True
         if notes:
             self._screen.notice(" ".join(notes))
 

@@ -38,6 +38,8 @@ class Mode:
         return None
 
     def hint(self) -> str:
+        if self.sheet.untagged() and not self.screen.advice.is_ready:
+            return f"Suggestions are still loading. {self.key('retag').capitalize()} tags without them."
         return editing_hint(self.session, self.screen.workbench.keymap)
 
     def type(self, event: events.Key) -> None:
