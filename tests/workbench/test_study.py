@@ -74,7 +74,7 @@ def judging_order(path, taxonomy, sample):
         queue, order = Queue(study, "a", ["base"]), [None]
         while number := queue.step(order[-1]):
             order.append(number)
-        assert queue.total() == len(order) - 1
+        assert study.sample() == order[1:]
     return order[1:]
 
 
