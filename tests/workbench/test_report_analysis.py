@@ -148,9 +148,21 @@ def test_a_share_of_independent_segments_has_wilsons_interval():
 
 
 def test_an_estimate_is_labelled_stored_and_kept_apart(study, monkeypatch):
+    class Suggester:
+        notes = ("No pipeline",)
+
+        def __init__(self, languages, taxonomy, progress):
+            self.warm_up = lambda: [progress.note(note) for note in self.notes]
+
+        def suggest_all(self, triples):
+            return ([wrong(VERB if self.notes else NOUN)] * (mt != reference) for _, mt, reference in triples)
+
+    monkeypatch.setattr(suggest, "Suggester", Suggester)
     with api.open(study.path) as opened:
+        assert opened.report().estimates["base"].categories == {VERB: 2}
+        Suggester.notes = ()  # What was found without a pipeline is not kept.
         report = opened.report()
-        assert report.estimates["base"].errors > 0 and "Estimate, not judged" in repr(report)
+        assert report.estimates["base"].categories == {NOUN: 2} and "Estimate, not judged" in repr(report)
         assert (report.systems["base"].errors, report.systems["base"].categories) == (0, {})
         monkeypatch.delattr(suggest, "Suggester")
         assert opened.report().estimates == report.estimates

@@ -5,6 +5,7 @@ A reference differs from a good translation in many ways that are no errors, so 
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import Any
 
 import msgspec
 
@@ -21,6 +22,20 @@ Triple = tuple[str, str, str]
 _WORDS_FOR_EACH = 4000
 _WORDS_FOR_ALL = 20_000
 _FEWEST_WORDS = 1500
+
+
+class _Watch(Progress):
+    """A note from the suggester means that it lacks its pipeline, which a later run may have."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self.noted = progress, False
+
+    def note(self, message: str) -> None:
+        self.noted = True
+        self._progress.note(message)
+
+    def task(self, description: str, total: float | None = None) -> Any:
+        return self._progress.task(description, total)
 
 
 def estimate(study: Study, ledger: Ledger, systems: Sequence[str], progress: Progress) -> dict[str, Tally]:
@@ -65,7 +80,9 @@ def _suggested(study: Study, triples: Sequence[Triple], progress: Progress) -> d
     if missing := [triple for triple, key in keys.items() if key not in known]:
         from workbench.edits.suggest import Suggester
 
-        suggester, fresh = Suggester(study.settings.languages, taxonomy, progress=progress), {}
+        watch, fresh = _Watch(progress), {}
+        suggester = Suggester(study.settings.languages, taxonomy, progress=watch)
+        suggester.warm_up()  # A download has a progress bar of its own.
         with progress.task("Estimating errors from the references", len(missing)) as advance:
             for triple, errors in zip(missing, suggester.suggest_all(missing), strict=True):
                 marks = [
@@ -74,6 +91,7 @@ def _suggested(study: Study, triples: Sequence[Triple], progress: Progress) -> d
                 ]
                 fresh[keys[triple]] = msgspec.json.encode(marks)
                 advance(1)
-        study.statistics.store(label, fresh)
+        if not watch.noted:
+            study.statistics.store(label, fresh)
         known |= fresh
     return {triple: decode_marks(known[key]) for triple, key in keys.items()}
