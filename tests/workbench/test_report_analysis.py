@@ -1,8 +1,10 @@
 """Filters, intervals, examples, estimates and the Python interface."""
 
+import random
 import subprocess
 import sys
 
+import msgspec
 import numpy as np
 import pytest
 from scipy import stats
@@ -13,7 +15,7 @@ from workbench.analysis.intervals import rates
 from workbench.edits import suggest
 from workbench.records import Error, Judgment, Output, Segment, Status
 from workbench.report.layout import lay_out
-from workbench.study.verdicts import judging_order
+from workbench.study.verdicts import judging_order, read_verdicts
 
 NOUN, VERB = "Wrong content word - noun", "Wrong content word - verb"
 
@@ -182,3 +184,16 @@ def test_the_python_interface_reads_judgments(study):
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, workbench; assert not {'numpy', 'sqlite3', 'typer', 'textual'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_bulk_reader_finds_what_the_study_holds(study):
+    rng, statuses = random.Random(0), list(Status)
+    with study.transaction():
+        for step in range(40):
+            thread = rng.randint(1, 3), rng.choice("xy"), rng.choice("abcd")
+            errors = (Error(NOUN, ((0, 1),), (), ((1, 2),), "minor", "why"),) * (step % 3)
+            study.judgments.save(Judgment(*thread, rng.choice(statuses), str(step), errors))
+            held = {it.post_edit: len(it.errors) for it in study.judgments.current() if it.status != "draft"}
+            assert {it.post_edit: len(it.errors) for it in read_verdicts(study)} == held
+    marks = {msgspec.structs.astuple(mark) for it in read_verdicts(study) for mark in it.errors}
+    assert marks == {("wrong-noun", ((0, 1),), (), ((1, 2),), "minor", "why")}

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from functools import cached_property
+from functools import cache, cached_property, partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from mtcore.text.languages import base_language
 from workbench.analysis import ngrams
 from workbench.analysis.ngrams import Pair, divide
 from workbench.study import Study
+from workbench.study.verdicts import read_statistics
 
 HTER_SETTINGS = ("default", "mlqe-pe")
 _BATCH = 250
@@ -39,6 +41,7 @@ class Metrics:
         if hter.lower() not in HTER_SETTINGS:
             raise UserError(f"there is no HTER setting '{hter}'; choose from {', '.join(HTER_SETTINGS)}")
         self._store = study.statistics
+        self._stored = cache(partial(read_statistics, study))
         self._progress = progress or Progress()
         self._language = base_language(study.settings.languages.target)
         self._capped = hter.lower() == "mlqe-pe"
@@ -51,7 +54,7 @@ class Metrics:
         """Shape (pairs, counts), for one pair or more. `self[name].score` takes any sum of these rows."""
         metric, label = self[name], f"{name}|{self.signature(name, pairs[:1])}"
         keys = _keys(pairs, metric.block)
-        known = self._store.load(label, sorted(keys))
+        known = self._stored(label)
         missing = list({key: at * metric.block for at, key in enumerate(keys) if key not in known}.items())
         step = _BATCH // metric.block
         slow = len(missing) * metric.block > _WORTH_A_BAR
@@ -74,7 +77,7 @@ class Metrics:
 
     def signature(self, name: str, pairs: Sequence[Pair]) -> str:
         # sacrebleu counts the references as it reads them, which stored statistics spare it.
-        sizes = {len(references) for _, references in pairs}
+        sizes = set(map(len, map(itemgetter(1), pairs)))
         self[name].definition.num_refs = sizes.pop() if len(sizes) == 1 else -1
         return str(self[name].definition.get_signature()) + "|cap:100" * (name == "hter" and self._capped)
 

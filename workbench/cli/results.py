@@ -1,5 +1,6 @@
 """Commands that get results out of a study."""
 
+import gc
 import os
 import shutil
 import sys
@@ -77,6 +78,14 @@ def report(
         with Study.open(study) as opened:
             result = build_report(opened, selection, options, TerminalProgress())
         publish(lay_out(result), chosen, output)
+        _abandon(result)
+
+
+def _abandon(value: object) -> None:
+    """Leave it to the end of the process, since freeing a large study takes a tenth of the run."""
+    cycle = [value]
+    cycle.append(cycle)
+    gc.freeze()
 
 
 def document_format(asked: str | None, output: Path | None) -> str:

@@ -1,12 +1,17 @@
 """Reading judgments in bulk, with only what a report needs, several times as fast as whole records."""
 
 import json
+from collections import Counter
+from operator import itemgetter
 from typing import Any
 
 import msgspec
 
 from workbench.records import Spans, Status
+from workbench.study.database import to_json
 from workbench.study.study import Study
+
+_COLUMNS = "segment, mt, judge, status, post_edit, errors, system, settled, seconds, keystrokes, extra"
 
 
 class Mark(msgspec.Struct, gc=False):
@@ -42,9 +47,14 @@ decode_marks = msgspec.json.Decoder(tuple[Mark, ...]).decode
 
 def read_verdicts(study: Study) -> list[Verdict]:
     """The standing revision of each thread, without the drafts."""
-    rows = study.database.run(
-        "SELECT segment, mt, judge, status, post_edit, errors, system, settled, seconds, keystrokes, extra "
-        "FROM heads WHERE status != 'draft'"
+    # The view `heads` looks for a later revision of each one, which most segments do not have.
+    rows = study.database.run(f"SELECT {_COLUMNS} FROM revisions WHERE status != 'draft'")
+    threads = Counter(map(itemgetter(0, 1, 2, 6), rows))
+    revised = {thread[0] for thread, revisions in threads.items() if revisions > 1}
+    rows = [row for row in rows if row[0] not in revised and row[3] != "withdrawn"]
+    rows += study.database.run(
+        f"SELECT {_COLUMNS} FROM heads WHERE status != 'draft' AND segment IN (SELECT value FROM json_each(?))",
+        [to_json(sorted(revised))],
     )
     if not rows:
         return []
@@ -62,6 +72,11 @@ def read_outputs(study: Study, system: str) -> list[tuple[int, str]]:
         "SELECT segment, text FROM outputs JOIN systems ON id = system WHERE name = ? ORDER BY segment",
         [system],
     )
+
+
+def read_statistics(study: Study, metric: str) -> dict[int, bytes]:
+    """All that are stored, which is quicker than looking up most of them."""
+    return dict(study.database.run("SELECT digest, counts FROM statistics WHERE metric = ?", [metric]))
 
 
 def judging_order(study: Study) -> list[int]:
