@@ -40,7 +40,8 @@ class Difference(NamedTuple):
 
 def sum_by(statistics: Floats, groups: NDArray[np.integer[Any]], size: int = 0) -> Floats:
     """Shape (groups, columns), with at least `size` groups."""
-    return np.stack([np.bincount(groups, column, size) for column in statistics.T.copy()], axis=1, dtype=np.float64)
+    sums = [np.bincount(groups, column, size) for column in statistics.T.copy()]
+    return np.stack(sums, axis=1, dtype=np.float64)
 
 
 def units_of(statistics: Floats, clusters: Clusters = None) -> Floats:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mtcore.text.languages import base_language
 from workbench.analysis.intervals import enough_documents
 from workbench.analysis.selection import Selection, parse_bound, parse_length, spelled_as_known
-from workbench.records import Segment, Status
+from workbench.records import Segment
 from workbench.study import Study
 from workbench.study.judgments import prevailing
 from workbench.study.verdicts import Verdict, read_outputs, read_verdicts
@@ -124,14 +124,6 @@ class Ledger:
             passing = {at for at, value in self.scores[system].get(metric, {}).items() if holds(value, limit)}
             entries = [entry for entry in entries if self.segments[entry.place].number in passing]
         return entries
-
-
-def confirmed(entry: Entry, system: str) -> list[Verdict]:
-    """The confirmed judgments. Where this system's output was rated, other systems' ratings stay out."""
-    found = [verdict for verdict in entry.verdicts if verdict.status is Status.CONFIRMED]
-    if len(found) > 1 and any(verdict.system == system for verdict in found):
-        return [verdict for verdict in found if verdict.system in (system, None) or verdict.settled]
-    return found
 
 
 def severity_of(stated: str | None) -> str:

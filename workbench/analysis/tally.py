@@ -11,7 +11,7 @@ import numpy as np
 from mtcore.base.bootstrap import Floats
 from workbench.analysis import mqm
 from workbench.analysis.counts import speaking
-from workbench.analysis.ledger import Entry, Indices, Ledger, confirmed, number_distinct, severity_of
+from workbench.analysis.ledger import Entry, Indices, Ledger, number_distinct, severity_of
 from workbench.records import Spans, Status
 from workbench.study.verdicts import Verdict
 from workbench.taxonomy import Category
@@ -43,14 +43,14 @@ class Tally:
     def __init__(self, ledger: Ledger, system: str, entries: Sequence[Entry] | None = None) -> None:
         self.ledger, self.system = ledger, system
         self.verdicts: list[Verdict] = []
-        places, weights = [], []
+        places, weights, confirmed = [], [], Status.CONFIRMED
         for entry in ledger.entries[system] if entries is None else entries:
-            if found := entry.verdicts and confirmed(entry, system):
-                voices = speaking(found) if len(found) > 1 else found
-                for verdict in found:
-                    self.verdicts.append(verdict)
-                    places.append(entry.place)
-                    weights.append((verdict.settled or len(voices) == len(found)) / len(voices))
+            found = [verdict for verdict in entry.verdicts if verdict.status is confirmed]
+            voices = len(speaking(found)) if len(found) > 1 else 1
+            for verdict in found:
+                self.verdicts.append(verdict)
+                places.append(entry.place)
+                weights.append((verdict.settled or voices == len(found)) / voices)
         self.place, self.weight = np.array(places, np.intp), np.array(weights, np.float64)
         self.categories = [*ledger.taxonomy.categories, UNTAGGED]
         marks, self.severities = self._marks()

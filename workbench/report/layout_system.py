@@ -27,10 +27,10 @@ _SENTENCES_WITH = {
     ">3": "more than 3 errors",
 }
 _CHOSEN = {
-    "all": "which leaves none to do",
-    "random segments": "drawn at random",
-    "random documents": "from documents in random order",
-    "unknown": "not in the study's random order, so they may be no fair sample",
+    "all": "",
+    "random segments": ", drawn at random",
+    "random documents": ", from documents in random order",
+    "unknown": ", not in the study's random order, so they may be no fair sample",
 }
 _PER_100 = "Per 100 sentences"
 
@@ -47,11 +47,12 @@ def sample_note(system: SystemReport) -> str:
     if not (sampling := system.sampling):
         return "None of its segments is judged."
     left = system.segments - system.judged - system.skipped
+    alike = ", from further documents," * (sampling.resampled == "documents")
     units = f"the {sampling.units:,} documents" if sampling.resampled == "documents" else "segments"
     return (
-        f"Judged: {system.judged:,} of {system.segments:,} segments, {_CHOSEN[sampling.method]}. "
+        f"Judged: {system.judged:,} of {system.segments:,} segments{_CHOSEN[sampling.method]}. "
         f"Intervals take {units} as independent; "
-        f"about {sampling.more_to_halve:,} more segments would halve them"
+        f"about {sampling.more_to_halve:,} more segments{alike} would halve them"
         + (f", and {left:,} are left." if 0 < left < sampling.more_to_halve else ".")
     )
 

@@ -101,7 +101,7 @@ def _right(text: str, width: int) -> str:
 
 
 def _width(texts: Sequence[str]) -> int:
-    return max(cell_len(printable(text)) for text in texts)
+    return max(len(text) if text.isascii() else cell_len(printable(text)) for text in texts)
 
 
 def _interval_width(cells: Sequence[Cell]) -> int:

@@ -53,7 +53,8 @@ def read_verdicts(study: Study) -> list[Verdict]:
     revised = {thread[0] for thread, revisions in threads.items() if revisions > 1}
     rows = [row for row in rows if row[0] not in revised and row[3] != "withdrawn"]
     rows += study.database.run(
-        f"SELECT {_COLUMNS} FROM heads WHERE status != 'draft' AND segment IN (SELECT value FROM json_each(?))",
+        f"SELECT {_COLUMNS} FROM heads WHERE status != 'draft' "
+        "AND segment IN (SELECT value FROM json_each(?))",
         [to_json(sorted(revised))],
     )
     if not rows:
