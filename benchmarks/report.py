@@ -94,6 +94,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the studies for the next run")
+    parser.add_argument("--format", action="append", choices=FORMATS, help="by default, all")
+    parser.add_argument("--runs", type=int, default=3, help="of which the quickest counts")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for label, size in SIZES.items():
@@ -101,8 +103,8 @@ def main() -> None:
             if not path.exists():
                 make_study(path, options.data, *size)
                 print(f"{label}, first report: {timed('report', path)[1]:.2f} CPU s")
-            for name in FORMATS:
-                wall, cpu, memory = min(timed("report", path, "--format", name) for _ in range(3))
+            for name in options.format or FORMATS:
+                wall, cpu, memory = min(timed("report", path, "--format", name) for _ in range(options.runs))
                 print(f"{label}, {name}: {wall:.2f} s, {cpu:.2f} CPU s, {memory} MB", flush=True)
         with Study.open(path) as study:
             time_metrics(study, options.data)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -140,4 +141,6 @@ def number_distinct(values: Iterable[Any]) -> tuple[Indices, dict[Any, int]]:
 def _holding(verdicts: Sequence[Verdict], system: str) -> Sequence[Verdict]:
     if len(verdicts) < 2:
         return verdicts
+    if not any(map(attrgetter("system"), verdicts)):  # Then each judge has one.
+        return sorted(verdicts, key=attrgetter("judge"))
     return cast("list[Verdict]", prevailing(cast("Any", verdicts), system, verdicts[0].mt))
