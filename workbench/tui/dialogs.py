@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from mtcore.base.terminal import printable
-from workbench.tui.actions import ACTIONS, DIALOG, MERGING, POINTING
+from workbench.tui.actions import ACTIONS, DIALOG
 from workbench.tui.lines import Choices, spread
 from workbench.tui.screen import ActionScreen, Command, call
 
@@ -20,7 +20,7 @@ _RULES = """\
 2. Check the suggested tags. One error may cover several words or edits.
    Where too much is wrong to tell errors apart, it is one Muddle.
 
-With an error selected, type a category's key, such as wp, or part of its name.
+With an error selected, type a category's key, like wp, or part of its name.
 Click an error to select it, and drag over words to mark or resize one.
 'workbench keys' tells how to change the keys."""
 
@@ -126,7 +126,7 @@ class Help(Dialog):
         for mode in dict.fromkeys(action.modes[0] for action in ACTIONS):
             lines += [Content(), Content.styled(mode, "bold underline")]
             for action in ACTIONS:
-                if action.modes[0] == mode and mode not in (POINTING, MERGING):
+                if action.modes[0] == mode:
                     keys = " ".join(self.workbench.keymap.keys[action.id]) or "(palette)"
                     lines.append(Content.assemble((f"{keys:<19}", "bold $text-accent"), action.help))
         with self.box("Judging"), VerticalScroll():

@@ -82,7 +82,7 @@ class JudgingScreen(ActionScreen):
         return self.current, self, self.marking, self._forms, self.app
 
     def offers(self, action: actions.Action) -> bool:
-        sheet, history = self.session.sheet, self.session.history
+        sheet, history, pointed = self.session.sheet, self.session.history, self.current.pointed
         has_reference = any(text is not None for text in sheet.item.segment.references)
         return {
             "retag": bool(sheet.errors),
@@ -92,7 +92,7 @@ class JudgingScreen(ActionScreen):
             "reuse": bool(self.desk.view.earlier),
             "reference": has_reference and not self.session.options.hide_reference,
             "flag_reference": has_reference and not self.session.options.hide_reference,
-            "extend_right": self.mode == actions.POINTING,
+            "extend_right": pointed is not None and pointed.span[0] < pointed.span[1],
         }.get(action.id, True)
 
     def commands(self) -> Iterator[Command]:
@@ -107,7 +107,9 @@ class JudgingScreen(ActionScreen):
 
     async def take_key(self, event: events.Key) -> bool:
         self.read_editor()
-        self._notice = None
+        if self._notice:
+            self._notice = None
+            self.draw()
         if not event.key.endswith(("+up", "+down")):
             self.desk.texts.follow()
         if await super().take_key(event):
