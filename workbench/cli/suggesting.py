@@ -36,9 +36,8 @@ def suggest(
 ) -> None:
     """Print the errors that post-edits correct, with suggested tags: one judgment record a line."""
     from mtcore.text.languages import LanguagePair
-    from mtcore.text.lines import read_parallel
     from workbench.edits.glossary import read_glossary
-    from workbench.edits.records import suggested_records
+    from workbench.edits.records import read_triples, suggested_records
     from workbench.edits.suggest import Suggester
     from workbench.formats import jsonl
     from workbench.formats.text import SystemFile
@@ -54,6 +53,6 @@ def suggest(
         progress=TerminalProgress(),
         pipeline=pipeline,
     )
-    triples = list(zip(*read_parallel([source, mt, post_edit]), strict=True))
+    triples = read_triples(source, mt, post_edit)
     suggester.warm_up()  # A pipeline that does not load should leave no half-written file.
     deliver(jsonl.write(suggested_records(suggester, triples, system, judge)), output)

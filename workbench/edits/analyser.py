@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-MAX_BYTES = 30_000
-"""A longer text is treated as if there were no pipeline."""
+MAX_CHARACTERS = 10_000
+"""A longer text is not analysed."""
 
 _BLANK = regex.compile(f"[{SPACE}]")
 _BY_UNIVERSAL_TAG = {
@@ -93,10 +93,10 @@ class Analyser:
 
 def _split(pipeline: "Language", text: str) -> "Doc | None":
     """The text as the tagger should see it: with no odd whitespace, and each character at its offset."""
-    encoded = text.encode(errors="replace")  # spaCy refuses a lone surrogate.
-    if len(encoded) > MAX_BYTES:
+    if len(text) > MAX_CHARACTERS:
         return None
-    doc = pipeline.make_doc(_BLANK.sub(" ", encoded.decode()))
+    # spaCy refuses a lone surrogate.
+    doc = pipeline.make_doc(_BLANK.sub(" ", text.encode(errors="replace").decode()))
     return doc if doc and doc[-1].idx + len(doc[-1].text_with_ws) == len(text) else None
 
 

@@ -18,7 +18,10 @@ POSSESSIVES = _set("'s '")
 FALSE_DERIVATIVES = _set("hardly lately nearly shortly")
 TENSE_WORDS = _set("will would shall 'll 'd")
 VERBS_OF_GIVING = _set("give send show offer hand lend sell tell explain present write pass pay")
-NUMBER_PAIRS = [{"this", "these"}, {"that", "those"}, {"much", "many"}]
+NUMBER_PAIRS = [
+    _set(pair)
+    for pair in ("this these", "that those", "much many", "is are", "was were", "has have", "does do")
+]
 TIME_WORDS = _set(
     "monday tuesday wednesday thursday friday saturday sunday day week weekend month year morning afternoon "
     "evening night time hour minute spring summer autumn winter"

@@ -1,8 +1,10 @@
 """Grouping edits into errors, and keeping the judge's tags while the post-edit changes."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from workbench.edits.diff import Edit, common, find_edits, gaps, keys, within
 from workbench.edits.tokens import span_of, tokenise
@@ -29,11 +31,9 @@ def complete(errors: Iterable[Error], mt: str, post_edit: str) -> list[Error]:
     Incidental edits need no error.
     """
     errors = list(errors)
-    loose = [
-        edit
-        for edit in find_edits(mt, post_edit, errors)
-        if not edit.incidental and not any(covers(error, edit) for error in errors)
-    ]
+    edits = find_edits(mt, post_edit, errors)
+    covered = {edit for error in errors for edit in edits_of(error, edits)}
+    loose = [edit for edit in edits if not edit.incidental and edit not in covered]
     return sorted([*errors, *group_edits(loose)], key=lambda error: error.mt_spans)
 
 
@@ -47,19 +47,20 @@ def follow(errors: Iterable[Error], mt: str, before: str, after: str) -> list[Er
     carry = _carrier(before, after)
     kept = []
     for error in errors:
-        own = [edit for edit in old_edits if covers(error, edit)]
+        own = edits_of(error, old_edits)
         # An error in which nothing is the judge's is grouped afresh.
         if not (own and [error] == group_edits(own)):
             kept.append((replace(error, post_edit_spans=tuple(map(carry, error.post_edit_spans))), own))
     new_edits = find_edits(mt, after, [error for error, _ in kept])
-    followed = []
+    followed: list[Error] = []
+    claimed: set[Edit] = set()
     for error, own in kept:
-        standing = [edit for edit in new_edits if covers(error, edit) and not edit.incidental]
+        standing = [edit for edit in edits_of(error, new_edits) if not (edit.incidental or edit in claimed)]
         if all(edit.incidental for edit in own):
             followed.append(replace(error, post_edit_spans=_grown(error.post_edit_spans, standing)))
             continue
         # Each edit goes to one error, lest two tags end up on the same words.
-        new_edits = tuple(edit for edit in new_edits if edit not in standing)
+        claimed.update(standing)
         if [edit.mt_span for edit in standing] == [edit.mt_span for edit in own if not edit.incidental]:
             followed.append(replace(error, post_edit_spans=_grown(error.post_edit_spans, standing)))
         elif standing:
@@ -112,6 +113,17 @@ def covers(error: Error, edit: Edit) -> bool:
     wordless = all(start == end for start, end in error.post_edit_spans)
     unedited = not error.post_edit_spans or all(start == end for start, end in error.mt_spans)
     return wordless and unedited and _marks(error.mt_spans, edit.mt_span)
+
+
+def edits_of(error: Error, edits: Sequence[Edit]) -> list[Edit]:
+    """Those of `find_edits` that the error covers."""
+    near: set[int] = set()
+    for side, spans in enumerate((error.mt_spans, error.post_edit_spans)):
+        span_of_edit: Callable[[Edit], Span] = attrgetter(Edit._fields[side])
+        for start, end in spans:
+            first = bisect_left(edits, (start, start), key=span_of_edit)
+            near.update(range(max(0, first - 1), bisect_left(edits, (end + 1, 0), key=span_of_edit)))
+    return [edits[index] for index in sorted(near) if covers(error, edits[index])]
 
 
 def excerpt(text: str, spans: Spans) -> str:

@@ -1,5 +1,6 @@
 """From an alignment to changes that a person would count as one error each."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from workbench.edits.align import Alignment
@@ -14,7 +15,8 @@ from workbench.edits.words import Change, Word, without_punctuation
 
 def group(texts: Texts, alignment: Alignment) -> list[Change]:
     changes = list(alignment.moves)
-    for stretch in _stretches(texts, alignment):
+    stretches = list(_stretches(texts, alignment))
+    for stretch in stretches:
         if _joined(stretch.old) == _joined(stretch.new):
             changes.append(stretch)  # The same letters, cut differently.
         elif fault := passage_fault(stretch, texts):
@@ -25,9 +27,25 @@ def group(texts: Texts, alignment: Alignment) -> list[Change]:
         else:
             changes += pair_up(stretch, texts.lexicon)
     changes = merge(changes, texts)
-    changes = merge_tangles(changes, alignment.staying, texts)
+    changes = _join_rephrased(merge_tangles(changes, alignment.staying, texts), stretches)
     taken = {word for change in changes for word in change.old}
     return changes + list(recased([(i, j) for i, j in alignment.staying if texts.old[i] not in taken], texts))
+
+
+def _join_rephrased(changes: list[Change], stretches: Sequence[Change]) -> list[Change]:
+    """Three changes with no word between them are one phrase, put another way."""
+    number = {word: index for index, it in enumerate(stretches) for word in (*it.old, *it.new)}
+    parts: defaultdict[int, list[Change]] = defaultdict(list)
+    for change in changes:
+        places = {number.get(word) for word in (*change.old, *change.new)}
+        if len(places) == 1 and not change.operation and without_punctuation([*change.old, *change.new]):
+            parts[places.pop() or 0].append(change)
+    absorbed = set()
+    for first, *rest in parts.values():
+        for part in rest if len(rest) > 1 else ():
+            first.absorb(part)
+            absorbed.add(part)
+    return [change for change in changes if change not in absorbed]
 
 
 def _joined(words: Sequence[Word]) -> str:
@@ -49,7 +67,9 @@ def _stretches(texts: Texts, alignment: Alignment) -> Iterator[Change]:
 
 
 def _is_indivisible(stretch: Change) -> bool:
-    """One token for another, or a phrase that only comes or only goes."""
+    """One token or range of numbers for another, or a phrase that only comes or only goes."""
     if stretch.old and stretch.new:
-        return len(stretch.old) == len(stretch.new) == 1
+        sides = without_punctuation(stretch.old), without_punctuation(stretch.new)
+        figures = all(side and side[0].text[0].isdigit() and side[-1].text[0].isdigit() for side in sides)
+        return figures or len(stretch.old) == len(stretch.new) == 1
     return len(without_punctuation(stretch.old or stretch.new)) > 2

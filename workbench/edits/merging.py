@@ -34,7 +34,9 @@ class _Merger:
             self._part_of_verb,
             *[self._part_of_phrase] * 3,  # A phrase grows from its head outwards, as in `in the old park`.
             self._part_of_construction,
-            self._follows_from_move,
+            *[self._follows_from_move] * 2,
+            self._clings,
+            self._agrees_with_subject,
             self._follows_from_number,
             self._replaced_elsewhere,
             self._other_half_of_mark,
@@ -120,7 +122,10 @@ class _Merger:
             else:
                 weighty = any(word.is_content or word.kind is Kind.UNTAGGED for word in words)
                 belongs = (
-                    weighty or words[0].key == "'s" or (_depends(words, theirs) and _changes_class(other))
+                    weighty
+                    or words[0].key == "'s"
+                    or (_depends(words, theirs)
+                    and (_changes_class(other) or words[0].kind is Kind.DETERMINER))
                 )
             if belongs:
                 return other
@@ -143,18 +148,44 @@ class _Merger:
         return None
 
     def _follows_from_move(self, change: Change) -> Change | None:
-        """The link between two nouns that trade places: `price of oil` for `oil price`."""
-        words = change.old + change.new
-        links = [word for word in words if word.kind is Kind.PREPOSITION or word.relation == "case"]
-        if any(word.is_content or word.is_punctuation for word in words):
+        """What a moved phrase leaves behind or takes up: its comma, or the `of` in `price of oil`."""
+        words, text = (change.old, self.texts.old) if change.old else (change.new, self.texts.new)
+        if (change.old and change.new) or any(word.is_content for word in words):
             return None
-        for link in links:
-            text = self.texts.old if link in change.old else self.texts.new
-            nouns = [link.head, *(word for word in text if word.head is link)]
-            if link.head and link.head.kind in NOMINAL and not (change.old and change.new):
-                moves = (self._owner.get(noun) for noun in nouns if noun)
-                return next((it for it in moves if it and it.operation == "reordering"), None)
+        for neighbour in text[max(0, words[0].index - 1) : words[-1].index + 2]:
+            move = self._owner.get(neighbour)
+            if move is None or move.operation != "reordering":
+                continue
+            phrase = move.old if change.old else move.new
+            fronted = words[0].text == "," and phrase[0].index == 0 and neighbour.index < words[0].index
+            if fronted or (main_word(phrase).kind in NOMINAL and _depends(words, phrase)):
+                return move
         return None
+
+    def _clings(self, change: Change) -> Change | None:
+        """A bracket or an abbreviation's full stop that comes or goes with its word: `(7)`, `No.`"""
+        words, text = (change.old, self.texts.old) if change.old else (change.new, self.texts.new)
+        mark = words[0]
+        if (
+            len(change.old) + len(change.new) > 1
+            or mark.text not in "()[]."
+            or (mark is text[-1] and mark.text == ".")
+        ):
+            return None
+        index = mark.index + (1 if mark.text in "([" else -1)
+        word = text[index] if 0 <= index < len(text) else mark
+        short = mark.text != "." or len(word.text) <= 3
+        return self._changed(word) if short and (word.end == mark.start or mark.end == word.start) else None
+
+    def _agrees_with_subject(self, change: Change) -> Change | None:
+        """`he is` for `they are`."""
+        if not (len(change.old) == len(change.new) == 1 and change.new[0].kind in VERBAL):
+            return None
+        verb = change.new[0]
+        subject = self.texts.new[verb.index - 1]
+        whole = self._changed(subject) if subject.relation.startswith(("nsubj", "sb", "expl")) else None
+        forms = {change.old[0].key, verb.key}
+        return whole if whole and whole.old and forms in english.NUMBER_PAIRS else None
 
     def _follows_from_number(self, change: Change) -> Change | None:
         """An article or adjective that only agrees with its noun's new number or gender."""

@@ -12,11 +12,11 @@ from typing import Literal
 from mtcore.base.progress import Progress
 from mtcore.text.languages import LanguagePair
 from workbench.edits.align import align
-from workbench.edits.analyser import Analyser
+from workbench.edits.analyser import MAX_CHARACTERS, Analyser
 from workbench.edits.categories import Chooser
 from workbench.edits.classify import classify
 from workbench.edits.diff import common, find_edits, keys
-from workbench.edits.errors import complete, covers, join
+from workbench.edits.errors import complete, edits_of, join, operations
 from workbench.edits.glossary import Glossary, Term, uses
 from workbench.edits.grouping import group
 from workbench.edits.memory import Memory
@@ -126,6 +126,11 @@ class Suggester:
 
     def _errors(self, texts: Texts) -> list[Error]:
         mt, post_edit = texts.mt, texts.post_edit
+        if max(len(mt), len(post_edit)) > MAX_CHARACTERS:
+            return [
+                replace(error, category=self._chooser.best(Finding(operations(error, mt, post_edit)[0])))
+                for error in complete([], mt, post_edit)
+            ]
         changes = group(texts, align(texts.old, texts.new))
         taken = {word for change in changes for word in (*change.old, *change.new)}
         errors = []
@@ -135,7 +140,7 @@ class Suggester:
             errors.append(self._tagged(as_error(marked, texts), change, texts, finding))
         # The word diff has the last word on what is an edit.
         edits = [edit for edit in find_edits(mt, post_edit, errors) if not edit.incidental]
-        errors = [error for error in errors if any(covers(error, edit) for edit in edits)]
+        errors = [error for error in errors if edits_of(error, edits)]
         known = set(map(id, errors))
         errors = [
             error if id(error) in known else self._tagged(error, as_change(error, texts), texts)
