@@ -41,6 +41,7 @@ def test_a_sentence_is_not_taken_for_a_header_or_markup(imported, write, first):
     [
         'id,source,mt\n1,"Ja, gut","""Yes"", fine"\n2,Nein,=1+1\n',
         '\ufeffPilot;;\r\n;;\r\nID; Source ;MT\r\n1;Ja, gut;"""Yes"", fine"\r\n\r\n2;Nein;=1+1\r\n',
+        'id,source,mt\n-,,\n1,"Ja, gut","""Yes"", fine"\n2,Nein,=1+1\nTotal,,\n',
         'src\thyp\nJa, gut\t"Yes", fine\nNein\t=1+1',
         'src\thyp\n"Ja, gut"\t"""Yes"", fine"\nNein\t=1+1\n',
         'index|source|translation\n1|Nein|=1+1\n0|Ja, gut|"""Yes"", fine"\n',
@@ -194,7 +195,7 @@ def test_post_edits_wait_for_a_judge(workbench, report, write):
 
 
 def test_confirm_takes_suggestions_as_judged(workbench, report, write, record):
-    name = write("in.jsonl", [record | {"status": "suggested", "system": None, "judge": None}])
+    name = write("in.jsonl", [record | {"status": "suggested", "judge": None}])
     for options, judged in [((), 0), (("--confirm",), 1)]:
         assert workbench("import", "s.db", f"x={name}", "--judge", "a", *LANG, *options).code == 0
         assert report("s.db")["x"]["judged"] == judged
@@ -240,6 +241,7 @@ def workbook_with(part):
         ("a", '<tstset><doc docid="a"><seg id="1">x\n<seg id="2">y</seg>', "line 1: this segment never ends"),
         ("a", '<?xml version="1.0"?><html/>', "not XLIFF, TMX or a WMT test set"),
         ("a", '{"src": ' + "[" * 300 + "]" * 300 + "}", "recursion limit"),
+        ("a.jsonl", '// Exported\n{"segment": 1}\n{"segment": 2}\n', "does not begin as JSON"),
         ("a.gz", gzip.compress(b"a" * 200_000), "when unpacked"),
         ("a.gz", gzip.compress(b"a\nb\nc\n")[:-9], "cannot be read"),
         ("a.xlsx", workbook_with("a" * 200_000), "when unpacked"),

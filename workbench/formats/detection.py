@@ -35,6 +35,7 @@ _ALIASES = {"csv": "table", "tsv": "table", "xlsx": "table", "mqm": "table", "es
 _ROOTS = {"xliff": "xliff", "tmx": "tmx", "dataset": "wmt-xml"}
 _ROOTS |= dict.fromkeys(("srcset", "refset", "tstset", "mteval"), "wmt-sgml")
 _TABLE_EXTENSIONS = (".csv", ".tsv", ".xlsx")
+_STRUCTURED_EXTENSIONS = (".json", ".jsonl", ".xml", ".sgm", ".tmx", ".xlf", ".xliff", ".sdlxliff")
 _START_BYTES = 200_000
 _ROOT = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)", re.S | re.I
@@ -63,6 +64,8 @@ def detect(file: InputFile) -> str:
         raise UserError(f"{file}: it is an old or a protected Office file; save it as XLSX or CSV")
     if grids.is_workbook(file):
         return _kind_of_table(file) or "table"
+    if not content and not file.role:
+        raise UserError(f"{file}: it is empty; check the path")
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     start = content[:_START_BYTES].decode("utf-16" if is_wide else "utf-8-sig", "ignore").lstrip()
     root = _ROOT.match(start)
@@ -78,6 +81,10 @@ def detect(file: InputFile) -> str:
     if any(re.match(r"[HD]-\d+\t", line) for line in lines):
         return "fairseq"
     is_named_table = file.name.lower().endswith(_TABLE_EXTENSIONS)
+    if not file.role and file.name.lower().endswith(_STRUCTURED_EXTENSIONS):
+        raise UserError(
+            f"{file}, line 1: it does not begin as JSON or XML does; remove what stands before that"
+        )
     if file.role:
         return "table" if is_named_table and tables.find_grids(file) else "text"
     if lines and _APPRAISE_LINE.match(lines[0]):

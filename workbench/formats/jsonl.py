@@ -17,6 +17,7 @@ from pydantic import (
 )
 from pydantic_core import to_jsonable_python
 
+from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
 from workbench.formats.files import InputFile, checked
 from workbench.records import (
@@ -150,7 +151,10 @@ def read(file: InputFile) -> Delivery:
     preferences: list[Preference] = []
     originals: list[Original] = []
     archive = None
+    stated: set[str] = set()
     for place, keys in file.objects():
+        if file.system is not None and keys.get("system") is not None:
+            stated.add(str(keys["system"]))
         _fill_in(keys, file)
         with checked(place):
             line = _Line.model_validate(keys)
@@ -159,12 +163,14 @@ def read(file: InputFile) -> Delivery:
             archive = whole.study or archive
             preferences += whole.preferences
             originals += (Original(**vars(original)) for original in whole.originals)
+    if len(stated) > 1 or (stated and archive):
+        raise UserError(f"{file}: it names its systems itself; give it without '{file.system}='")
     return Delivery(records, preferences, originals, archive, str(file))
 
 
 def _fill_in(keys: dict[str, Any], file: InputFile) -> None:
     """Apply what the user said about the file, as the records of `suggest` may need."""
-    if keys.get("system") is None:
+    if file.system is not None:
         keys["system"] = file.system
     if keys.get("judge") is None and (keys.get("errors") is not None or keys.get("post_edit") is not None):
         keys["judge"] = file.options.judge

@@ -53,7 +53,7 @@ class _Reader:
         self._ratings: dict[object, Rating] = {}
         self._scores: defaultdict[tuple[object, str, str], dict[str, float]] = defaultdict(dict)
         self._notes: list[str] = []
-        self._checks = self._drifted = 0
+        self._checks = self._drifted = self._textless = 0
         self._from_zero = False
 
     def read(self, grid: Grid) -> None:
@@ -73,6 +73,10 @@ class _Reader:
             cells = ["" if cell == NULL else cell for cell in cells]
             if fold(named.get("severity", "")) == "hotwtest":
                 self._checks += 1
+                continue
+            texts = [named.get("source", "?"), named.get("mt", ""), *(cells[index] for index in systems)]
+            if not "".join(texts).strip() and not named.get("segment", "").strip().isdecimal():
+                self._textless += 1
                 continue
             with checked(place):
                 key, entry = self._entry(place, named)
@@ -189,6 +193,8 @@ class _Reader:
             self._entries[key].scores[system, metric] = fmean(by_judge.values())
         if self._checks:
             self._notes.append(f"left out {plural(self._checks, 'row')} that test the raters' attention")
+        if self._textless:
+            self._notes.append(f"left out {plural(self._textless, 'row')} with no text")
         if self._drifted:
             self._notes.append(
                 f"the text differs a little in {plural(self._drifted, 'row')}; kept its first form"
