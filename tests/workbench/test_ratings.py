@@ -42,6 +42,13 @@ def test_mqm_ratings_keep_their_names_spans_and_systems(imported, write, report)
     assert [round(it["mqm"], 2) for it in report("s.db").values()] == [5.05, 0.5]
 
 
+def test_a_renamed_category_does_not_come_back(imported, write):
+    imported(write("ratings", MQM))
+    with Study.open(Path("s.db")) as study:
+        study.categories.rename("Fluency/Grammar", "Grammar")
+    assert errors(imported("ratings"))[0][1][0] == "Grammar"
+
+
 def test_mqm_export_reads_back(workbench, imported, write):
     records = imported(write("ratings", MQM))
     workbench("export", "s.db", "-o", "again.tsv")

@@ -1,5 +1,6 @@
 """Arguments and output that several commands share."""
 
+import gc
 import shlex
 import sys
 from collections.abc import Collection, Iterable
@@ -30,6 +31,11 @@ TaxonomyName = Annotated[
 SampleSize = Annotated[
     int | None, typer.Option("--sample", metavar="N", min=1, max=10**9, help="Judge only N random segments.")
 ]
+
+
+def expect_many_objects() -> None:
+    """Collect cycles rarely: records have none, and walking them over and over is slow."""
+    gc.set_threshold(200_000, 30, 30)
 
 
 def command_line(*words: object) -> str:

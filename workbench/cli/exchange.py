@@ -17,6 +17,7 @@ from workbench.cli.common import (
     TaxonomyName,
     choose_format,
     deliver,
+    expect_many_objects,
     plural,
     summary,
 )
@@ -67,6 +68,7 @@ def import_(
     from workbench.formats.importer import Import, import_files
     from workbench.study import Study
 
+    expect_many_objects()
     languages = LanguagePair.parse(lang) if lang else None
     options = Options(languages, format_name, judge, confirm, metric, parse_choices(columns or ()))
     inputs = [*([InputFile(source, "source")] if source else []), *map(InputFile.parse, files)]
@@ -109,6 +111,7 @@ def export(
     from workbench.formats.exporter import EXTENSIONS, WRITERS, Export
     from workbench.study import Study
 
+    expect_many_objects()
     alias = EXTENSIONS.get((format_name or (output.suffix[1:] if output else "")).lower())
     write = WRITERS[name := choose_format(alias or format_name, output, WRITERS)]
     if name == "xlsx" and output is None and sys.stdout.isatty():
@@ -128,6 +131,7 @@ def merge(
     from workbench.study import Study
     from workbench.study.merge import merge as merge_copies
 
+    expect_many_objects()
     with Study.open(study) as opened:
         results = merge_copies(opened, others)
     for other, added in zip(others, results, strict=True):

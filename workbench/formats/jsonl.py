@@ -38,6 +38,7 @@ from workbench.study.intake import Delivery
 
 # JSON allows these raw, but terminals obey them and many readers end a line at them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _LARGEST = 2**31 - 1
 
 
@@ -235,7 +236,7 @@ def _original_keys(originals: Sequence[Original]) -> list[dict[str, Any]]:
 
 
 def _encoded(keys: dict[str, Any]) -> bytes:
-    line = json.dumps(keys, ensure_ascii=False)
+    line = _JSON.encode(keys)
     return _UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", line).encode() + b"\n"
 
 
@@ -287,4 +288,4 @@ def _error_keys(error: Error) -> dict[str, Any]:
 
 
 def _present(**keys: object) -> dict[str, object]:
-    return {key: value for key, value in keys.items() if value not in (None, (), [], {})}
+    return {key: value for key, value in keys.items() if value or value in (0, "")}

@@ -75,7 +75,11 @@ def restore(study: Study, archive: Archive, conflicts: list[str], *, is_new: boo
         ours = study.setting(name)
         if ours is None:
             study.put_setting(name, value)
-        elif ours != value and name != PLAN:
+        elif name == PLAN:
+            continue
+        elif isinstance(ours, dict) and isinstance(value, dict) and ours | value == value | ours:
+            study.put_setting(name, ours | value)
+        elif ours != value:
             conflicts.append(f"the setting '{name}' is {to_json(value)} there; {to_json(ours)} stays")
 
 

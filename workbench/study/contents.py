@@ -74,11 +74,10 @@ def whole_records(study: Study) -> list[Record]:
         homes.setdefault(record.segment.number, index)
         if record.judgment:
             homes.setdefault(thread_of(record.judgment), index)
-    shown = {record.judgment.revision for record in records if record.judgment}
+    shown = (it.judgment.revision.id for it in records if it.judgment and it.judgment.revision)
     histories: defaultdict[int, list[Judgment]] = defaultdict(list)
-    for judgment in study.judgments.revisions():
-        if judgment.revision not in shown:
-            histories[homes.get(thread_of(judgment), homes[judgment.segment])].append(judgment)
+    for judgment in study.judgments.revisions_except(shown):
+        histories[homes.get(thread_of(judgment), homes[judgment.segment])].append(judgment)
     for index, history in histories.items():
         records[index] = replace(records[index], history=tuple(history))
     return records

@@ -15,7 +15,6 @@ from workbench.study.judgments import thread_of
 from workbench.study.sampling import deal
 from workbench.study.study import Study
 from workbench.study.threads import Fork, Threads
-from workbench.taxonomy import Category
 from workbench.validation import clean_name, same_languages
 
 T = TypeVar("T")
@@ -238,15 +237,10 @@ class _Intake:
         if error.category is None:
             return error
         if error.category not in self._categories:
-            category = self._study.taxonomy.find(error.category)
+            category = self._study.categories.find(error.category)
             if category is None:
-                name = clean_name(error.category, "category")
-                # An id made from the name is the same in every copy of the study.
-                identifier = f"imported:{name.casefold()}"
-                category = self._study.taxonomy.by_id.get(identifier)  # It may have been renamed.
-                if category is None:
-                    self._study.categories.add(category := Category(identifier, name))
-                    self.added.categories.append(name)
+                category = self._study.categories.create(error.category)
+                self.added.categories.append(category.name)
             self._categories[error.category] = category.name
         name = self._categories[error.category]
         return error if error.category == name else replace(error, category=name)

@@ -54,6 +54,10 @@ class Judgments:
         clause = "revisions WHERE segment IN (SELECT value FROM json_each(?)) ORDER BY time, id"
         return self._read(clause, [to_json(list(segments))])
 
+    def revisions_except(self, identifiers: Iterable[str]) -> list[Judgment]:
+        clause = "revisions WHERE id NOT IN (SELECT value FROM json_each(?)) ORDER BY time, id"
+        return self._read(clause, [to_json(list(identifiers))])
+
     def judges(self) -> list[str]:
         return [judge for (judge,) in self._database.run("SELECT DISTINCT judge FROM revisions ORDER BY 1")]
 
