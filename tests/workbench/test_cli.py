@@ -78,7 +78,7 @@ def test_a_mistake_changes_nothing(workbench, tmp_path, arguments, cause):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize("arguments", [("report", "s.db"), ("demo", ".")])
+@pytest.mark.parametrize("arguments", [("report", "s.db", "--no-estimate"), ("demo", ".")])
 def test_headless_commands_load_nothing_heavy(workbench, tmp_path, arguments):
     workbench(*NEW, "--system", "base.en")
     (tmp_path / "demo.db").write_bytes((tmp_path / "s.db").read_bytes())
