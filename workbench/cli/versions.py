@@ -1,31 +1,89 @@
 """Commands for the versions of a system."""
 
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 from typing import Annotated
 
 import typer
 
-from mtcore.base.terminal import TerminalProgress, example
-from workbench.cli.common import (
-    StudyPath,
-    announce,
-)
+from mtcore.base.errors import UserError
+from mtcore.base.terminal import TerminalProgress, example, say
+from workbench.cli.common import StudyPath, announce
 
 app = typer.Typer()
 
 
-@app.command(epilog=example("workbench regenerate news.db v2 --model models/v2"))
+@app.command(epilog=example("workbench regenerate news.db v2 --command 'marian-decoder -c v2.yml'"))
 def regenerate(
     study: StudyPath,
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the new version.")],
-    model: Annotated[Path, typer.Option(metavar="DIR", help="A model made by 'mtcore train'.")],
-    rescore: Annotated[bool, typer.Option(help="Use the model's neural rescorer.")] = True,
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="A model made by 'mtcore train'.")] = None,
+    command: Annotated[
+        str | None,
+        typer.Option(
+            "--command", metavar="COMMAND", help="A shell command that writes a line for each that it reads."
+        ),
+    ] = None,
+    like: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="The model folder or command of this version, once more."),
+    ] = None,
+    rescore: Annotated[bool, typer.Option(help="Use the neural rescorer of --model.")] = True,
+    timeout: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", min=0.1, help="Stop a command that writes no line for so long."),
+    ] = 600,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Drop what an unfinished run has saved.")
+    ] = False,
 ) -> None:
-    """Translate the source again, as a new system beside the old."""
-    from workbench.engines import versions
-    from workbench.engines.builtin import ModelEngine
+    """Translate the source again, as a new version beside the old."""
+    if [model, command, like].count(None) != 2:
+        raise UserError("give one of --model DIR, --command COMMAND and --like VERSION")
+
+    from workbench.engines import Engine, versions
+    from workbench.engines.command import CommandEngine
     from workbench.study import Study
 
     with Study.open(study) as opened:
-        engine = ModelEngine(model, rescore=rescore)
-        announce(opened, [versions.regenerate(opened, name, engine, TerminalProgress())])
+        name = opened.free_system_name(name)
+        engine: Engine
+        if model is not None:
+            from workbench.engines.builtin import ModelEngine
+
+            engine = ModelEngine(model, rescore=rescore)
+        elif like is not None:
+            engine = versions.engine_like(opened.select_systems([like])[0], _confirm, patience=timeout)
+        else:
+            engine = CommandEngine(command or "", patience=timeout)
+        with _stopping_on_signals() as stop:
+            name = versions.regenerate(opened, name, engine, TerminalProgress(), stop=stop, restart=restart)
+        announce(opened, [name])
+
+
+def _confirm(command: str) -> bool:
+    say(f"The study holds this command: {command}")
+    return sys.stdin.isatty() and typer.confirm("Run it?", err=True)
+
+
+@contextmanager
+def _stopping_on_signals() -> Iterator[Event]:
+    """Ctrl+c, a hang-up or a scheduler ends the run in order. A second signal has its usual effect."""
+    stop = Event()
+    usual = {it: signal.getsignal(it) for it in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+
+    def on_signal(number: int, _frame: object) -> None:
+        stop.set()
+        signal.signal(number, usual[signal.Signals(number)])
+
+    try:
+        for number, handler in usual.items():
+            signal.signal(number, handler if handler is signal.SIG_IGN else on_signal)  # As under nohup.
+        yield stop
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)

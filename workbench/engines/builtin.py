@@ -1,30 +1,46 @@
 """A model of mtcore as an engine."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Generator, Sequence
 from pathlib import Path
+from threading import Event
 
 from mtcore.base.progress import Progress
 from mtcore.pipeline.model import Model
+from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.translator import Translator
+from mtcore.rescore.rescorer import has_torch
+from workbench.engines import Engine, one_line
 from workbench.records import Output
 
+_NO_LETTERS = re.compile(r"[\W_]+")
 
-class ModelEngine:
+
+class ModelEngine(Engine):
     def __init__(self, folder: Path, *, rescore: bool = True) -> None:
         self._model = Model.open(folder)
+        self._parts = Parts(self._model)
         self._rescore = rescore
         self.languages = self._model.languages
         self.origin = {
             "kind": "model",
             "path": str(folder.resolve()),
             "fingerprint": self._model.fingerprint,
+            "training_text": self._model.stages["text"].removeprefix("text-"),
             "settings": self._model.settings,
-            "rescore": rescore,
+            "rescore": rescore and self._parts.config.rescore.enabled and has_torch(),
         }
 
-    def translate(self, sources: Sequence[str], progress: Progress) -> Iterator[Output]:
-        from mtcore.pipeline.translator import Translator
-
+    def translate(self, sources: Sequence[str], progress: Progress, stop: Event) -> Generator[Output]:
         translator = Translator(self._model, rescore=self._rescore, progress=progress)
-        # A space for each line break keeps the offsets of the links true.
-        for translation in translator.translate([source.replace("\n", " ") for source in sources]):
+        for translation in translator.translate(map(one_line, sources)):
             yield Output(translation.text, tuple(translation.links))
+
+    def trained_on(self, sources: Sequence[str]) -> list[bool]:
+        """A copy counts whatever its letter case, spacing and punctuation."""
+        seen = set(map(_letters, self._parts.read_json("text", "source.lines"))) - {""}
+        return [_letters(source) in seen for source in sources]
+
+
+def _letters(text: str) -> str:
+    return _NO_LETTERS.sub("", text.casefold())

@@ -1,0 +1,115 @@
+"""What became of each error of a judgment in a new output."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from workbench.analysis.carry.trace import Trace
+from workbench.edits.diff import find_edits, within
+from workbench.edits.errors import covers, excerpt
+from workbench.edits.tokens import span_of
+from workbench.records import Error, Spans
+
+
+class Fate(StrEnum):
+    FIXED = "fixed"
+    """The judge's correction is there."""
+    PERSISTING = "persisting"
+    """The same wrong words are there."""
+    CHANGED = "changed"
+    """Neither is, so a judge must look."""
+
+
+class Followed(NamedTuple):
+    fate: Fate
+    spans: Spans = ()
+    """Where the new output has the wrong words, or the correction."""
+
+
+class Sequel:
+    """A judged translation's errors, followed into a new output."""
+
+    def __init__(self, mt: str, post_edit: str | None, errors: Sequence[Error], output: str) -> None:
+        self.mt, self.errors, self.output = mt, errors, output
+        self.post_edit = mt if post_edit is None else post_edit
+
+    @cached_property
+    def trace(self) -> Trace:
+        return Trace(self.mt, self.post_edit, self.errors, self.output)
+
+    @cached_property
+    def edits(self) -> list[list[int]]:
+        """The steps of each error's edits."""
+        steps = [(index, step.edit) for index, step in enumerate(self.trace.steps) if step.edit]
+        owned = [[(index, edit) for index, edit in steps if covers(it, edit)] for it in self.errors]
+        return [[at for at, edit in own if not edit.incidental] or [at for at, _ in own] for own in owned]
+
+    @cached_property
+    def followed(self) -> list[Followed]:
+        """One for each error."""
+        if self.output == self.mt:
+            return [Followed(Fate.PERSISTING, error.mt_spans) for error in self.errors]
+        claimed: dict[int, int] = {}
+        return [self._follow(index, claimed) for index in range(len(self.errors))]
+
+    @cached_property
+    def unseen(self) -> list[range]:
+        """The output's tokens that need a judge: new wording, and what is left of the changed errors."""
+        if self.output == self.mt:
+            return []
+        trace, doubtful = self.trace, list(self.trace.unseen())
+        changed = [
+            it for it, (fate, _) in zip(self.errors, self.followed, strict=True) if fate is Fate.CHANGED
+        ]
+        old = {at for error in changed for span in error.mt_spans for at in within(trace.old, span)}
+        new = {at for error in changed for span in error.post_edit_spans for at in within(trace.new, span)}
+        doubtful += [range(at, at + 1) for (i, j), at in trace.matched() if i in old or j in new]
+        runs: list[range] = []
+        for run in sorted(doubtful, key=lambda run: (run.start, run.stop)):
+            if runs and run.start <= runs[-1].stop:
+                runs[-1] = range(runs[-1].start, max(run.stop, runs[-1].stop))
+            else:
+                runs.append(run)
+        return runs
+
+    def is_undisturbed(self, index: int) -> bool:
+        """Whether no new wording adjoins the error, which might have made its words right."""
+        places = [within(self.trace.output, span) for span in self.followed[index].spans]
+        return not any(it.start <= run.stop and run.start <= it.stop for it in places for run in self.unseen)
+
+    def _follow(self, index: int, claimed: dict[int, int]) -> Followed:
+        error, own, trace = self.errors[index], self.edits[index], self.trace
+        if self.output == self.post_edit and (own or _is_respaced(error, self.mt, self.post_edit)):
+            return Followed(Fate.FIXED, error.post_edit_spans)
+        found = {step: it for step in own if (it := trace.edit(step))}
+        made = {is_made for is_made, _ in found.values()}
+        # Two edits cannot both be the same word of the output.
+        clash = any(claimed.setdefault(at, step) != step for step, (_, it) in found.items() for at in it)
+        if len(found) < len(own) or len(made) > 1 or clash:
+            return Followed(Fate.CHANGED)
+        edited = tuple(span_of(trace.output, where) for _, where in found.values())
+        if True in made:
+            return Followed(Fate.FIXED, edited)
+        marked = [trace.span(span) for span in error.mt_spans]
+        if None in marked or not (marked or own):
+            return Followed(Fate.CHANGED)
+        spans = tuple(span_of(trace.output, where) for where in marked if where is not None)
+        if not own and excerpt(self.output, spans) != excerpt(self.mt, self._whole_words(error.mt_spans)):
+            return Followed(Fate.CHANGED)  # A mark may be about case or spacing.
+        return Followed(Fate.PERSISTING, spans or edited)
+
+    def _whole_words(self, spans: Spans) -> Spans:
+        return tuple(span_of(self.trace.old, within(self.trace.old, span)) for span in spans)
+
+
+def is_fully_edited(mt: str, post_edit: str, errors: Sequence[Error]) -> bool:
+    """Whether each marked error was edited, so that the judge has vouched for the post-edit."""
+    edits = find_edits(mt, post_edit, errors) if errors else ()
+    return all(any(covers(it, edit) for edit in edits) or _is_respaced(it, mt, post_edit) for it in errors)
+
+
+def _is_respaced(error: Error, mt: str, post_edit: str) -> bool:
+    """Whether its correction is one of whitespace alone, which is no word edit."""
+    old, new = excerpt(mt, error.mt_spans), excerpt(post_edit, error.post_edit_spans)
+    return bool(error.post_edit_spans) and old != new and "".join(old.split()) == "".join(new.split())
