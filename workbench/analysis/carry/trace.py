@@ -152,7 +152,7 @@ def _nearest_mixture(sides: Sequence[tuple[str, str]], output: str) -> list[bool
 
 
 def _recognise_moved(sides: Sequence[tuple[str, str]], made: list[bool], output: str) -> None:
-    """Distance is blind to a clause that has moved. There, `made` takes the side that its neighbours frame."""
+    """Distance is blind to a moved clause. There, `made` takes the side that its neighbours frame."""
     pieces = [side[is_made] for side, is_made in zip(sides, made, strict=True)]
     for index, side in enumerate(sides):
         if side[0] != side[1]:
