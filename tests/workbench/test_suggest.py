@@ -107,6 +107,19 @@ def test_real_suggestions_survive_editing_elsewhere(english, data):
         assert [error.category for error in kept] == [error.category for error in errors]
 
 
+def test_two_errors_in_one_word_are_one_and_keep_their_tag(english):
+    mt, post_edit = "Eat well and no alcohol.", "Eat well and don't drink."
+    [error] = english.suggest("", mt, post_edit)
+    assert [it.category for it in follow([error], mt, post_edit, post_edit + " ")] == [error.category]
+
+
+def test_a_very_long_segment_gets_the_operation_alone(english):
+    filler = "It rains. " * 1001
+    assert shown(english, filler + "We wait on it.", filler + "We wait for it.") == [
+        ("on", "for", "Wrong word")
+    ]
+
+
 def test_chinese_is_split_into_words():
     chinese = suggester("en-zh")
     assert (3, 5) in chinese.words("我去了银行。")
@@ -194,6 +207,7 @@ def test_a_glossary_flags_missed_terms_and_tags_their_correction(fresh):
     [
         "Platte\tdisk\tdrive\nMaus\tmouse\n",
         '\ufeffTerms\r\nSource;Target;Note\r\n\r\nPlatte;"disk|drive";old, rare\r\n;;\r\nMaus; mouse;\r\n',
+        ",Target,Status,Source\n,disk|drive,checked,Platte\n,mouse,,Maus",
         "# ours\nDE,EN\nPlatte,disk\nMaus,mouse\nplatte,drive",
     ],
 )

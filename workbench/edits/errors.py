@@ -87,6 +87,8 @@ def _grown(spans: Spans, edits: Sequence[Edit]) -> Spans:
     """The edits' post-edit spans, or in their stead the wider ones that the judge or a word gave them."""
     wider = {span for span in spans if span[0] < span[1]}
     rest = {it.post_edit_span for it in edits if not _marks(tuple(wider), it.post_edit_span)}
+    if wider == set(spans) and wider:  # The places that a move leaves empty were not listed before either.
+        rest = {span for span in rest if span[0] < span[1]}
     return tuple(sorted(wider | rest))
 
 
@@ -124,6 +126,22 @@ def edits_of(error: Error, edits: Sequence[Edit]) -> list[Edit]:
             first = bisect_left(edits, (start, start), key=span_of_edit)
             near.update(range(max(0, first - 1), bisect_left(edits, (end + 1, 0), key=span_of_edit)))
     return [edits[index] for index in sorted(near) if covers(error, edits[index])]
+
+
+def disentangle(errors: Sequence[Error], mt: str, post_edit: str) -> list[Error]:
+    """Drop errors that have no edit, and join those that share one, as two in the word `don't` do."""
+    edits = [edit for edit in find_edits(mt, post_edit, errors) if not edit.incidental]
+    kept: list[Error] = []
+    owner: dict[Edit, int] = {}
+    for error in errors:
+        own = edits_of(error, edits)
+        number = next((owner[edit] for edit in own if edit in owner), len(kept))
+        owner.update(dict.fromkeys(own, number))
+        if number < len(kept):
+            kept[number] = join(kept[number], error)
+        elif own:
+            kept.append(error)
+    return kept
 
 
 def excerpt(text: str, spans: Spans) -> str:

@@ -124,8 +124,10 @@ class _Merger:
                 belongs = (
                     weighty
                     or words[0].key == "'s"
-                    or (_depends(words, theirs)
-                    and (_changes_class(other) or words[0].kind is Kind.DETERMINER))
+                    or (
+                        _depends(words, theirs)
+                        and (_changes_class(other) or words[0].kind is Kind.DETERMINER)
+                    )
                 )
             if belongs:
                 return other

@@ -15,8 +15,8 @@ from workbench.edits.align import align
 from workbench.edits.analyser import MAX_CHARACTERS, Analyser
 from workbench.edits.categories import Chooser
 from workbench.edits.classify import classify
-from workbench.edits.diff import common, find_edits, keys
-from workbench.edits.errors import complete, edits_of, join, operations
+from workbench.edits.diff import common, keys
+from workbench.edits.errors import complete, disentangle, join, operations
 from workbench.edits.glossary import Glossary, Term, uses
 from workbench.edits.grouping import group
 from workbench.edits.memory import Memory
@@ -139,8 +139,7 @@ class Suggester:
             marked = widened(change, texts, taken) if finding in _MARKED_WHOLE else change
             errors.append(self._tagged(as_error(marked, texts), change, texts, finding))
         # The word diff has the last word on what is an edit.
-        edits = [edit for edit in find_edits(mt, post_edit, errors) if not edit.incidental]
-        errors = [error for error in errors if edits_of(error, edits)]
+        errors = disentangle(errors, mt, post_edit)
         known = set(map(id, errors))
         errors = [
             error if id(error) in known else self._tagged(error, as_change(error, texts), texts)
