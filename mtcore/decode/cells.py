@@ -35,6 +35,22 @@ def node_for(chart: Chart, states: Array, label: int, start: int, end: int) -> i
 
 
 @inline
+def add_edge(chart: Chart, node: int, rule: int, tails: tuple[int, int, int], score: float) -> None:
+    """`score` is the whole score of the node by way of this edge."""
+    edge = chart.edges[chart.used[0].edges]
+    edge.rule, edge.gain, edge.next = rule, score, chart.nodes[node].edges
+    edge.tails[0], edge.tails[1], edge.tails[2] = tails
+    for tail in edge.tails:
+        if tail != NONE:
+            edge.gain -= chart.nodes[tail].score
+    chart.nodes[node].score, chart.nodes[node].edges = (
+        max(chart.nodes[node].score, score),
+        chart.used[0].edges,
+    )
+    chart.used[0].edges += 1
+
+
+@inline
 def _equal(first: Array, second: Array) -> bool:
     equal = True
     for place in range(len(first)):

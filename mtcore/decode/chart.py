@@ -42,6 +42,7 @@ class Pruning(NamedTuple):
     beam: float
     max_span: int
     rule_limit: int  # For one source side.
+    distortion_limit: int  # For the phrase-based search.
 
 
 class Scoring(NamedTuple):
@@ -57,7 +58,7 @@ class Scoring(NamedTuple):
 class Chart(NamedTuple):
     used: Array  # One record: how much of each pool is taken.
     nodes: Array
-    states: Array  # (nodes, models) the edges of each node's words
+    states: Array  # For each node, the edges of its words under each n-gram model; then any other state.
     twins: Array  # For each node, the first in its cell with the same states, whatever the label.
     edges: Array
     cells: Array
@@ -76,7 +77,7 @@ class Chart(NamedTuple):
     seams: Array
 
 
-def new_chart(words: int, pruning: Pruning, labels: int, models: int) -> Chart:
+def new_chart(words: int, pruning: Pruning, labels: int, models: int, states: int) -> Chart:
     """Room for the worst case. The system gives memory only to the part that is used."""
     pops = pruning.pop_limit
     cells = (words + 2) * (min(words, pruning.max_span) + 1)
@@ -84,7 +85,7 @@ def new_chart(words: int, pruning: Pruning, labels: int, models: int) -> Chart:
     return Chart(
         used=np.zeros(1, _USED),
         nodes=np.empty(cells * pops, NODE),
-        states=np.empty((cells * pops, models), np.int64),
+        states=np.empty((cells * pops, states), np.int64),
         twins=np.empty(cells * pops, np.int32),
         edges=np.empty(cells * pops, EDGE),
         cells=np.empty(cells, _CELL),
@@ -95,7 +96,7 @@ def new_chart(words: int, pruning: Pruning, labels: int, models: int) -> Chart:
         waiting=np.empty(words + 1, np.int32),
         items=np.empty(_MAX_SYMBOLS * (words + 2), _ITEM),
         candidates=np.empty(candidates, _CANDIDATE),
-        candidate_states=np.empty((candidates, models), np.int64),
+        candidate_states=np.zeros((candidates, states), np.int64),
         heap=np.empty(candidates, ENTRY),
         seeds=np.empty(pops, ENTRY),
         table=np.empty(2 * pops + 1, np.int32),

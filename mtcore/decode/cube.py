@@ -8,13 +8,12 @@ import numpy as np
 
 from mtcore.base.hashing import MISSING
 from mtcore.base.kernels import helper, inline
-from mtcore.decode.cells import close_cell, node_for, view_of
+from mtcore.decode.cells import add_edge, close_cell, node_for, view_of
 from mtcore.decode.chart import Chart, Pruning, Scoring
-from mtcore.decode.heap import drop_top, push, replace_top
+from mtcore.decode.heap import admit, drop_top, push
 from mtcore.decode.hypergraph import NONE
 from mtcore.decode.seams import cached_join
 from mtcore.grammar.table import COPY, BuiltIn
-from mtcore.grammar.treebank import MAX_SLOTS
 from mtcore.lm.model import EMPTY, word_piece
 
 
@@ -24,6 +23,9 @@ def fill_cell(
 ) -> None:
     """Make nodes from the matches that wait for `end`. `copy` is the word that a copy rule gives here."""
     first = chart.used[0].nodes
+    if chart.waiting[end] == NONE:
+        close_cell(chart, scoring.substitutions, cell, first)
+        return
     proposed = _choose_corners(chart, scoring, pruning, chart.waiting[end])
     chart.waiting[end] = NONE
     for number in range(proposed):
@@ -57,7 +59,6 @@ def fill_cell(
 @helper
 def _choose_corners(chart: Chart, scoring: Scoring, pruning: Pruning, number: int) -> int:
     """Make the first candidates from a list of matches, and return how many there are."""
-    worst = chart.seeds  # A heap with the worst on top.
     size, floor = 0, -np.inf
     while number != NONE:
         match = chart.matches[number]
@@ -71,18 +72,9 @@ def _choose_corners(chart: Chart, scoring: Scoring, pruning: Pruning, number: in
                 break
             for slot in range(match.slots):
                 estimate += chart.best[match.cells[slot], ranked.labels[1 + slot]]
-            if estimate <= floor:
-                continue
-            if size < pruning.pop_limit:
-                room = size
-                size = push(worst, size, -estimate, room)
-            else:
-                room = worst[0].item
-                replace_top(worst, size, -estimate, room)
-            chart.candidates[room].ranked, chart.candidates[room].match = place, number
-            floor = max(floor, estimate - pruning.beam)
-            if size == pruning.pop_limit:
-                floor = max(floor, -worst[0].priority)
+            if estimate > floor:
+                room, size, floor = admit(chart.seeds, size, estimate, floor, pruning.beam)
+                chart.candidates[room].ranked, chart.candidates[room].match = place, number
         number = match.next
     return size
 
@@ -117,16 +109,18 @@ def _take(chart: Chart, scoring: Scoring, number: int, score: float, start: int,
     """Add a candidate to the hypergraph."""
     candidate = chart.candidates[number]
     ranked = scoring.ranked[candidate.ranked]
-    node = chart.nodes[node_for(chart, chart.candidate_states[number], ranked.labels[0], start, end)]
-    edge = chart.edges[chart.used[0].edges]
-    edge.rule, edge.gain, edge.next = ranked.rule, score, node.edges
-    for slot in range(MAX_SLOTS):
-        edge.tails[slot] = NONE
-    for slot in range(chart.matches[candidate.match].slots):
-        edge.tails[slot] = chart.choices[candidate.choices[slot]].node
-        edge.gain -= chart.nodes[edge.tails[slot]].score
-    node.score, node.edges = max(node.score, score), chart.used[0].edges
-    chart.used[0].edges += 1
+    node = node_for(chart, chart.candidate_states[number], ranked.labels[0], start, end)
+    tails = (_tail(chart, candidate, 0), _tail(chart, candidate, 1), _tail(chart, candidate, 2))
+    add_edge(chart, node, ranked.rule, tails, score)
+
+
+@inline
+def _tail(chart: Chart, candidate: np.record, slot: int) -> int:
+    return (
+        int(chart.choices[candidate.choices[slot]].node)
+        if slot < chart.matches[candidate.match].slots
+        else NONE
+    )
 
 
 @inline

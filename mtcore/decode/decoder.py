@@ -10,7 +10,8 @@ from mtcore.decode.chart import RANKED_RULE, Chart, Pruning, Scoring, new_chart
 from mtcore.decode.features import Context, Feature, Weights, weights_of
 from mtcore.decode.hypergraph import Derivations, Hypergraph, Sentence
 from mtcore.decode.kbest import k_best
-from mtcore.decode.search import search
+from mtcore.decode.search import fill_chart, glue
+from mtcore.decode.stacks import Jumps, arrange
 from mtcore.grammar.table import BuiltIn, Grammar
 
 _SCORE_RANGE = 1e4
@@ -48,7 +49,7 @@ class Decoder:
         """`ranked` saves the time of `rank_rules`."""
         self.grammar, self.features = grammar, features
         self.feature_names = [name for feature in features for name in feature.names]
-        context = Context(np.zeros((len(grammar.labels),) * 2, np.float32))
+        self._context = context = Context(np.zeros((len(grammar.labels),) * 2, np.float32))
         for feature in features:
             feature.add_to_context(weights_of(feature, weights), context)
         models, model_weights = zip(*context.ngram_models, strict=True)
@@ -66,9 +67,15 @@ class Decoder:
     def decode(self, sentence: Sentence, k: int = 1) -> Derivations:
         """The k best distinct translations of a sentence of one word or more."""
         chart, rules = self._chart(len(sentence.words)), self.grammar.rules
-        search(chart, self._scoring, rules.trie, rules.trie_index, self._pruning, sentence)
+        fill_chart(chart, self._scoring, rules.trie, rules.trie_index, self._pruning, sentence)
+        if self._context.orientations is None:
+            glue(chart, self._scoring, self._pruning, len(sentence.words))
+        else:
+            orientations = self._context.orientations[sentence.words]
+            jumps = Jumps(orientations, self._context.distortion, self._pruning.distortion_limit)
+            arrange(chart, self._scoring, self._pruning, jumps, len(sentence.words))
         graph = Hypergraph(chart.nodes[: chart.used[0]["nodes"]], chart.edges[: chart.used[0]["edges"]])
-        return k_best(graph, rules.targets, sentence.copies, k)
+        return k_best(graph, rules.targets, sentence, k)
 
     def feature_values(self, derivations: Derivations) -> Array:
         """(derivations, feature_names)"""
@@ -78,5 +85,6 @@ class Decoder:
         chart: Chart | None = getattr(self._thread, "chart", None)
         if chart is None or len(chart.waiting) <= words:
             labels, models = len(self.grammar.labels), len(self._scoring.models)
-            chart = self._thread.chart = new_chart(words, self._pruning, labels, models)
+            states = models + (self._context.orientations is not None)
+            chart = self._thread.chart = new_chart(words, self._pruning, labels, models, states)
         return chart

@@ -5,10 +5,10 @@ the rules, or to the part of the `Context` that has the state it needs. For the 
 gives its values on whole derivations. Nothing else knows which features there are.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
@@ -28,19 +28,23 @@ class Context:
 
     substitutions: Array  # State: a label. [the phrase's label, the slot's]
     ngram_models: list[tuple[LanguageModel, float]] = field(default_factory=list)  # State: two edges each.
+    orientations: Array | None = None  # State: the words translated so far, and the newest phrase's span.
+    distortion: float = 0.0
 
 
-class Feature(Protocol):
+class Feature(ABC):
     @property
+    @abstractmethod
     def names(self) -> Sequence[str]: ...
 
+    @abstractmethod
     def values(self, derivations: Derivations) -> Array:
         """(derivations, names)"""
 
-    def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:
+    def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:  # noqa: B027
         """Add what each rule scores wherever it is used, or a guess at it if that depends on the context."""
 
-    def add_to_context(self, weights: Array, context: Context) -> None:
+    def add_to_context(self, weights: Array, context: Context) -> None:  # noqa: B027
         """Add what the search must work out each time."""
 
 
@@ -67,9 +71,6 @@ class RuleFeatures(Feature):
             rows = slice(part.start, part.stop)
             scores[rows] += self._grammar.rules.features[rows].astype(np.float32) @ weights
 
-    def add_to_context(self, weights: Array, context: Context) -> None:
-        pass
-
 
 class LabelFeatures(Feature):
     """How well the label of each phrase suits the slot that it fills."""
@@ -89,9 +90,6 @@ class LabelFeatures(Feature):
         children = steps.offsets[rows] + steps.values["children"][parents, slots]
         found = rules.substitutions[:, labels[children, 0], labels[parents, 1 + slots]]
         return np.stack([np.bincount(rows, column, steps.size) for column in found], axis=1)
-
-    def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:
-        pass
 
     def add_to_context(self, weights: Array, context: Context) -> None:
         context.substitutions += np.tensordot(weights, self._grammar.rules.substitutions, 1)

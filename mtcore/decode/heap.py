@@ -37,3 +37,19 @@ def drop_top(heap: Array, size: int) -> int:
     """Returns the new size."""
     replace_top(heap, size - 1, heap[size - 1].priority, heap[size - 1].item)
     return size - 1
+
+
+@inline
+def admit(worst: Array, size: int, merit: float, floor: float, beam: float) -> tuple[int, int, float]:
+    """Admit an item above the floor to the best `len(worst)`, of which the heap has the worst on top.
+
+    Returns the place for the item in its owner's array, the new size, and the floor for later items.
+    """
+    if size < len(worst):
+        room = size
+        size = push(worst, size, -merit, room)
+    else:
+        room = worst[0].item
+        replace_top(worst, size, -merit, room)
+    floor = max(floor, merit - beam)
+    return room, size, max(floor, -worst[0].priority) if size == len(worst) else floor

@@ -31,7 +31,7 @@ class Hypergraph(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    """The input of a search: int32, one of each for each source word."""
+    """The input of a search: int64, one of each for each source word."""
 
     words: Array
     copy_rules: Array  # The built-in rule that lets the word through untranslated,
@@ -44,3 +44,4 @@ class Derivations(NamedTuple):
     words: Ragged
     steps: Ragged  # STEP records in pre-order
     scores: Array
+    sentence: Sentence

@@ -44,7 +44,7 @@ class Encoder:
             columns.append(
                 (word, copy_rule, self._target_id(localize_number(copy, self._languages), new_words))
             )
-        return Input(tokens, Sentence(*np.array(columns, np.int32).T.copy()), new_words)
+        return Input(tokens, Sentence(*np.array(columns, np.int64).T.copy()), new_words)
 
     def words(self, ids: Array, source: Input) -> list[str]:
         known = self._target.words

@@ -11,7 +11,7 @@ import numpy as np
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.hashing import mix
 from mtcore.base.kernels import helper, inline, kernel, row_of
-from mtcore.decode.hypergraph import NONE, STEP, Derivations, Hypergraph
+from mtcore.decode.hypergraph import NONE, STEP, Derivations, Hypergraph, Sentence
 from mtcore.grammar.table import COPY
 from mtcore.grammar.treebank import MAX_SLOTS
 from mtcore.text.vocabulary import BEGIN, END
@@ -45,23 +45,23 @@ class _Forest(NamedTuple):
     stack: Array
 
 
-def k_best(graph: Hypergraph, targets: Ragged, copies: Array, k: int) -> Derivations:
+def k_best(graph: Hypergraph, targets: Ragged, sentence: Sentence, k: int) -> Derivations:
     room = len(graph.nodes) + len(graph.edges) + 256 * k
     while True:
         forest = _Forest(
             graph,
             targets,
-            copies,
+            sentence.copies,
             np.empty(room, _DERIVATION),
             np.zeros(1, np.int64),
             np.zeros(len(graph.nodes), _PROGRESS),
-            np.empty((4 * len(copies) + 8, 3), np.int32),
+            np.empty((4 * len(sentence.words) + 8, 3), np.int32),
         )
         best = _rank(forest, k)
         if len(best):
             words, word_offsets, steps, step_offsets = _read(forest, best)
             scores = forest.derivations["score"][best]
-            return Derivations(Ragged(words, word_offsets), Ragged(steps, step_offsets), scores)
+            return Derivations(Ragged(words, word_offsets), Ragged(steps, step_offsets), scores, sentence)
         room *= 2
 
 

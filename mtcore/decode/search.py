@@ -2,19 +2,20 @@
 
 from mtcore.base.arrays import Array
 from mtcore.base.hashing import MISSING, find_child
-from mtcore.base.kernels import kernel
+from mtcore.base.kernels import helper, kernel
 from mtcore.decode.chart import Chart, Pruning, Scoring, cell_of, glued_cell
 from mtcore.decode.cube import fill_cell
 from mtcore.decode.hypergraph import NONE, Sentence
 from mtcore.decode.matching import add_match, follow
 from mtcore.grammar.table import ROOT, BuiltIn
+from mtcore.text.vocabulary import UNKNOWN
 
 
 @kernel
-def search(
+def fill_chart(
     chart: Chart, scoring: Scoring, trie: Array, index: Array, pruning: Pruning, sentence: Sentence
 ) -> None:
-    """Fill `chart.nodes` and `chart.edges` with the hypergraph of a sentence."""
+    """Start a hypergraph in `chart.nodes` and `chart.edges`, with the translations of each span."""
     words, used = sentence.words, chart.used[0]
     used.nodes = used.edges = used.choices = 0
     chart.waiting[:] = NONE
@@ -31,15 +32,28 @@ def search(
             fill_cell(chart, scoring, pruning, cell, start, end, sentence.copies[start])
             node = trie[ROOT].after_slot if chart.cells[cell].first < chart.cells[cell].end else MISSING
 
-    for step in range(len(words) + 2):
-        used.matches = 0
-        end = min(step, len(words))
-        if step == 0:
-            add_match(chart, end, BuiltIn.BEGIN, BuiltIn.BEGIN + 1, 0)
-        elif step > len(words):
-            add_match(chart, end, BuiltIn.END, BuiltIn.END + 1, 1).cells[0] = glued_cell(end)
-        else:
-            for middle in range(max(0, end - pruning.max_span), end):
-                cells = add_match(chart, end, BuiltIn.GLUE, BuiltIn.GLUE + 1, 2).cells
-                cells[0], cells[1] = glued_cell(middle), cell_of(len(words), middle, end)
-        fill_cell(chart, scoring, pruning, glued_cell(step), 0, end, sentence.copies[0])
+
+@kernel
+def glue(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
+    """Complete the hypergraph of a chart that is full."""
+    begin(chart, scoring, pruning)
+    for end in range(1, words + 1):
+        chart.used[0].matches = 0
+        for middle in range(max(0, end - pruning.max_span), end):
+            cells = add_match(chart, end, BuiltIn.GLUE, BuiltIn.GLUE + 1, 2).cells
+            cells[0], cells[1] = glued_cell(middle), cell_of(words, middle, end)
+        fill_cell(chart, scoring, pruning, glued_cell(end), 0, end, UNKNOWN)
+    finish(chart, scoring, pruning, words)
+
+
+@helper
+def begin(chart: Chart, scoring: Scoring, pruning: Pruning) -> None:
+    chart.used[0].matches = 0
+    add_match(chart, 0, BuiltIn.BEGIN, BuiltIn.BEGIN + 1, 0)
+    fill_cell(chart, scoring, pruning, glued_cell(0), 0, 0, UNKNOWN)
+
+
+@helper
+def finish(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
+    add_match(chart, words, BuiltIn.END, BuiltIn.END + 1, 1).cells[0] = glued_cell(words)
+    fill_cell(chart, scoring, pruning, glued_cell(words + 1), 0, words, UNKNOWN)

@@ -1,7 +1,7 @@
 """The settings of a model, one section for each stage of training."""
 
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -20,7 +20,6 @@ class Text(Section):
 
 
 class Align(Section):
-    stem_letters: int = Field(5, ge=1)
     threshold: float = Field(0.05, gt=0, lt=1)
 
 
@@ -29,6 +28,7 @@ class Syntax(Section):
 
 
 class Grammar(Section):
+    kind: Literal["syntax", "phrase"] = "syntax"
     source_symbols: int = Field(5, ge=1, le=10)
     target_words: int = Field(7, ge=1, le=20)
     scope: int = Field(3, ge=0, le=3)
@@ -50,6 +50,7 @@ class Search(Section):
     pop_limit: int = Field(50, ge=1, le=5000)
     beam: float = Field(6, gt=0)
     rule_limit: int = Field(100, ge=1)
+    distortion_limit: int = Field(6, ge=0, le=20)
     max_span: int = Field(25, ge=1, le=100)
 
 
@@ -94,6 +95,10 @@ class Config(Section):
             reason = {"extra_forbidden": "no such setting", "model_type": "must hold `name: value` lines"}
             message = reason.get(fault["type"], fault["msg"].lower())
             raise UserError(f"{path}: {name}: {message}; `mtcore config` prints all the settings") from None
+
+    def changed(self, section: str, **settings: object) -> Self:
+        given = self.model_dump()
+        return self.model_validate(given | {section: given[section] | settings})
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False)

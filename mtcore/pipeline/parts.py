@@ -11,6 +11,7 @@ from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
 from mtcore.decode.features import Feature, LabelFeatures, NgramFeature, RuleFeatures, Weights
 from mtcore.decode.input import Encoder
+from mtcore.decode.reordering import ReorderingFeatures
 from mtcore.grammar.table import Grammar
 from mtcore.grammar.treebank import Treebank
 from mtcore.lm.model import LanguageModel
@@ -76,6 +77,8 @@ class Parts:
     @cached_property
     def features(self) -> list[Feature]:
         features: list[Feature] = [RuleFeatures(self.grammar), LabelFeatures(self.grammar)]
+        if self.config.grammar.kind == "phrase":
+            features.append(ReorderingFeatures(np.load(self.model.path("grammar") / "orientations.npy")))
         for number, name in enumerate(self.read_json("lm", "names")):
             model = load_arrays(self.model.path("lm") / str(number), LanguageModel)
             features.append(NgramFeature(name, model, self.grammar))

@@ -1,6 +1,5 @@
 """Training a model, stage by stage. A stage runs only if its inputs or its settings are new."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -8,29 +7,26 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mtcore.align.agreement import align, stem_ids
-from mtcore.base.arrays import save_arrays
+from mtcore.base.arrays import Ragged, save_arrays
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores
 from mtcore.decode.decoder import rank_rules
-from mtcore.grammar.build import build_grammar
-from mtcore.grammar.counting import Pruning, count_rules
-from mtcore.grammar.extract import Hashes, Limits
 from mtcore.pipeline.config import Config
 from mtcore.pipeline.corpus import Corpus, prepare, read_corpus, write_json
 from mtcore.pipeline.fluency import estimate_models
+from mtcore.pipeline.linking import link_words
 from mtcore.pipeline.model import Draft, Model, digest, writing
 from mtcore.pipeline.parts import Parts
-from mtcore.pipeline.tuning import Example, development_set, tune_rescoring, tune_search
+from mtcore.pipeline.rules import learn_grammar
+from mtcore.pipeline.tuning import DevSet, development_set, tune_rescoring, tune_search
 from mtcore.rescore.rescorer import NeuralLanguageModel, has_torch
 from mtcore.syntax.constituents import build_tree
 from mtcore.syntax.dependencies import Parse, has_few_tags, load_parser, parse_all
-from mtcore.syntax.trees import Tree, flatten
+from mtcore.syntax.pipelines import is_covered
+from mtcore.syntax.trees import NODE, Tree, flatten
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
-from mtcore.text.links import Bitext
-from mtcore.text.vocabulary import stable_hashes
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -62,9 +58,12 @@ def train(
         read_corpus(dev, languages),
         [line for path in monolingual for line in read_lines(path)],
     )
+    if config.grammar.kind == "syntax" and not (config.syntax.pipeline or is_covered(languages.target)):
+        progress.note(f"spaCy has no parser for '{languages.target}', so the model is phrase-based.")
+        config = config.changed("grammar", kind="phrase")
     if config.rescore.enabled and not has_torch():
         progress.note("Training without the neural rescorer; the `neural` extra (PyTorch) adds it.")
-        config = config.model_copy(update={"rescore": config.rescore.model_copy(update={"enabled": False})})
+        config = config.changed("rescore", enabled=False)
     with writing(folder):
         draft = Draft(folder, languages, config.model_dump())
         _Training(draft, texts, jobs or all_cores(), progress).run()
@@ -89,9 +88,15 @@ class _Training:
         )
         # By content, so that a change on the source side does not repeat the slowest stage.
         target = [parts.read_json("text", "target.lines"), parts.target_preparer.learned["abbreviations"]]
-        self._stage(
-            "syntax", self._syntax, [], [parts.model.languages.target, digest(target), config.syntax.pipeline]
-        )
+        if config.grammar.kind == "syntax":
+            self._stage(
+                "syntax",
+                self._syntax,
+                [],
+                [parts.model.languages.target, digest(target), config.syntax.pipeline],
+            )
+        else:
+            self._stage("syntax", self._no_syntax, ["text"], None)
         self._stage("align", self._align, ["text"], config.align.model_dump())
         self._stage("grammar", self._grammar, ["align", "syntax"], config.grammar.model_dump())
         self._stage(
@@ -112,11 +117,12 @@ class _Training:
         return load_parser(self._parts.model.languages.target, self._config.syntax.pipeline, self._progress)
 
     @cached_property
-    def _examples(self) -> list[Example]:
+    def _dev(self) -> DevSet:
         return development_set(self._parts, self._texts.dev, self._progress)
 
     def _text(self, folder: Path) -> None:
-        _ = self._parser  # If there is none, say so before any work is done.
+        if self._config.grammar.kind == "syntax":
+            _ = self._parser  # If there is none, say so before any work is done.
         prepare(folder, self._texts.corpora, self._parts.model.languages, self._config.text, self._progress)
 
     def _syntax(self, folder: Path) -> None:
@@ -134,38 +140,23 @@ class _Training:
         save_arrays(folder / "trees", trees)
         write_json(folder / "labels.json", labels)
 
-    def _align(self, folder: Path) -> None:
-        parts, settings = self._parts, self._config.align
-        stems = Bitext(
-            parts.bitext.source.mapped(stem_ids(parts.source_vocabulary.words, settings.stem_letters)),
-            parts.bitext.target.mapped(stem_ids(parts.target_vocabulary.words, settings.stem_letters)),
+    def _no_syntax(self, folder: Path) -> None:
+        save_arrays(
+            folder / "trees", Ragged(np.empty(0, NODE), np.zeros_like(self._parts.bitext.target.offsets))
         )
-        with self._progress.task("Aligning words", 1) as advance:
-            save_arrays(folder / "links", align(stems, settings.threshold, self._jobs, advance))
+        write_json(folder / "labels.json", ["X"])
+
+    def _align(self, folder: Path) -> None:
+        save_arrays(folder / "links", link_words(self._parts, self._jobs, self._progress))
 
     def _grammar(self, folder: Path) -> None:
-        parts, settings = self._parts, self._config.grammar.model_dump()
-        words = parts.target_vocabulary.words
-        with self._progress.task("Extracting rules", 1.1) as advance:
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                counted = count_rules(
-                    parts.treebank,
-                    parts.read_json("text", "corpora"),
-                    Hashes(stable_hashes(parts.source_vocabulary.words), stable_hashes(words)),
-                    Limits(*(settings[name] for name in Limits._fields)),
-                    Pruning(*(settings[name] for name in Pruning._fields)),
-                    Path(scratch),
-                    self._jobs,
-                    advance,
-                )
-            build_grammar(counted, parts.treebank, parts.read_json("syntax", "labels"), words).save(folder)
-        self._progress.note(f"Kept {len(counted.counts):,} rules.")
+        learn_grammar(folder, self._parts, self._jobs, self._progress)
 
     def _lm(self, folder: Path) -> None:
         estimate_models(folder, self._parts, self._texts.monolingual, self._texts.dev.target, self._progress)
 
     def _tune(self, folder: Path) -> None:
-        weights = tune_search(self._parts, self._examples, self._jobs, self._progress)
+        weights = tune_search(self._parts, self._dev.search, self._jobs, self._progress)
         write_json(folder / "weights.json", weights)
         np.save(folder / "ranked.npy", rank_rules(self._parts.grammar, self._parts.features, weights))
 
@@ -184,5 +175,6 @@ class _Training:
 
     def _rescore(self, folder: Path) -> None:
         write_json(
-            folder / "weights.json", tune_rescoring(self._parts, self._examples, self._jobs, self._progress)
+            folder / "weights.json",
+            tune_rescoring(self._parts, self._dev.rescoring, self._jobs, self._progress),
         )

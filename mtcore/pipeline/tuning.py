@@ -1,6 +1,7 @@
 """Tuning the weights of the search, and then of the rescorer, on the development set."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -38,10 +39,14 @@ STARTING_WEIGHTS = {
     "copy known": -20.0,
     "copy inflected": -20.0,
     "copy inflected name": -8.0,
-    "neural language model": 1.0,
+    "template direct": 0.2,
+    "template inverse": 0.2,
+    "distortion": -0.4,
+    **{f"{kind} {side}": 0.5 for kind in ("in order", "swapped", "apart") for side in ("before", "after")},
 }
 """Features that are not named here start at 0."""
 
+_RESCORER_WEIGHT = 0.5
 _TRUST = 0.7  # The lists say little about weights far from those that made them, so a step is cut short.
 
 
@@ -50,8 +55,14 @@ class Example(NamedTuple):
     reference: Array
 
 
-def development_set(parts: Parts, dev: Corpus, progress: Progress) -> list[Example]:
-    """An even sample of the usable pairs."""
+class DevSet(NamedTuple):
+    """Tuned weights fit their own sentences so well that any rescoring looks harmful there."""
+
+    search: list[Example]
+    rescoring: list[Example]  # Other sentences, if there are enough.
+
+
+def development_set(parts: Parts, dev: Corpus, progress: Progress) -> DevSet:
     pairs = []
     for source, target in zip(dev.source, dev.target, strict=True):
         tokens, words = parts.source_preparer(source), parts.target_preparer.words(target)
@@ -65,13 +76,13 @@ def development_set(parts: Parts, dev: Corpus, progress: Progress) -> list[Examp
     if len(fresh) < len(pairs):
         outcome = "they are left out of tuning" if fresh else "expect poor weights"
         progress.note(f"{len(pairs) - len(fresh):,} dev sentences are also in the training text; {outcome}.")
-    pairs = fresh or pairs
     examples = []
-    size = min(len(pairs), parts.config.tune.sentences)
-    for line, tokens, words in (pairs[number * len(pairs) // size] for number in range(size)):
+    for line, tokens, words in fresh or pairs:
         encoded = parts.encoder.encode(line, tokens)
         examples.append(Example(encoded.sentence, parts.encoder.reference_ids(words, encoded)))
-    return examples
+    Random(0).shuffle(examples)
+    size = parts.config.tune.sentences
+    return DevSet(examples[:size], examples[size : 2 * size] if len(examples) >= 1.5 * size else examples)
 
 
 def tune_search(parts: Parts, examples: Sequence[Example], jobs: int, progress: Progress) -> dict[str, float]:
@@ -94,17 +105,23 @@ def tune_search(parts: Parts, examples: Sequence[Example], jobs: int, progress: 
 def tune_rescoring(
     parts: Parts, examples: Sequence[Example], jobs: int, progress: Progress
 ) -> dict[str, float]:
-    """Weights for the search's features and the rescorers' together."""
-    names = [*parts.decoder.feature_names, *(name for rescorer in parts.rescorers for name in rescorer.names)]
-    start = STARTING_WEIGHTS | parts.read_json("tune", "weights")
-    k = parts.config.rescore.k_best
+    """Weights for all features. Among the search's, only the balance of length may change."""
+    search, k = parts.decoder.feature_names, parts.config.rescore.k_best
+    added = [name for rescorer in parts.rescorers for name in rescorer.names]
+    tuned = parts.read_json("tune", "weights")
+    # Each column is one free parameter, as a mix of features.
+    mixes = np.zeros((len(search) + len(added), 2 + len(added)), np.float32)
+    mixes[: len(search), 0] = [tuned[name] for name in search]
+    mixes[search.index("words"), 1] = 1
+    mixes[len(search) :, 2:] = np.eye(len(added))
+
     lists = _translate(
         parts, parts.decoder, parts.rescorers, examples, k, jobs, progress, "Tuning the rescorer"
     )
-    pool = Pool.of(lists)
-    weights = optimize(pool, np.array([start.get(name, 0.0) for name in names]), parts.config.tune.seed)
-    progress.note(f"Rescoring takes dev BLEU from {_first_bleu(lists):.2f} to {pool.bleu(weights):.2f}.")
-    return dict(zip(names, weights.tolist(), strict=True))
+    pool = Pool.of([Candidates(features @ mixes, statistics) for features, statistics in lists])
+    found = optimize(pool, np.array([1, 0, *[_RESCORER_WEIGHT] * len(added)]), parts.config.tune.seed)
+    progress.note(f"Rescoring takes dev BLEU from {_first_bleu(lists):.2f} to {pool.bleu(found):.2f}.")
+    return dict(zip([*search, *added], (mixes @ found).tolist(), strict=True))
 
 
 def _translate(

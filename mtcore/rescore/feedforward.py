@@ -36,6 +36,7 @@ class FeedForward(nn.Module):
         self.register_buffer("source_ranks", torch.from_numpy(source_ranks))
         self.register_buffer("target_ranks", torch.from_numpy(target_ranks))
         self._words = int(target_ranks.max()) + 1
+        self._unknown_share = np.log((target_ranks == UNKNOWN).sum())  # It stands for so many words.
         self.embedding = nn.Embedding(self._words + int(source_ranks.max()) + 1, _EMBEDDING)
         nn.init.normal_(self.embedding.weight, std=0.1)
         self.layers = nn.Sequential(
@@ -75,6 +76,7 @@ class FeedForward(nn.Module):
         numbers, firsts = factorize(examples.values @ _multipliers(examples.values.shape[1]))
         with torch.inference_mode():
             scores = self(torch.from_numpy(examples.values[firsts])).numpy()
+        scores[examples.values[firsts, -1] == UNKNOWN] -= self._unknown_share
         return np.add.reduceat(scores[numbers], examples.offsets[:-1])
 
 

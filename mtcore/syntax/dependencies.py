@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.base.threads import ordered_map, shards
-from mtcore.syntax.pipelines import load_pipeline
+from mtcore.syntax.pipelines import load_pipeline, one_blas_thread, speed_up
 from mtcore.text.tokens import Token
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def load_parser(language: str, name: str | None, progress: Progress) -> "Languag
     pipeline = load_pipeline(language, name, exclude=_UNUSED_COMPONENTS, progress=progress)
     if "parser" not in pipeline.pipe_names:
         raise UserError(f"the spaCy pipeline {name} has no parser; name one that has in syntax.pipeline")
+    speed_up(pipeline)
     return pipeline
 
 
@@ -55,8 +56,9 @@ def parse_all(
         docs = parser.pipe(lines[numbers.start : numbers.stop], batch_size=_SHARD)
         return [project(doc, tokenize(lines[number])) for doc, number in zip(docs, numbers, strict=True)]
 
-    for parses in ordered_map(parse_shard, shards(len(lines), _SHARD), jobs):
-        yield from parses
+    with one_blas_thread():
+        for parses in ordered_map(parse_shard, shards(len(lines), _SHARD), jobs):
+            yield from parses
 
 
 def project(doc: "Doc", tokens: Sequence[Token]) -> Parse:

@@ -3,7 +3,7 @@
 import importlib.util
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -71,10 +71,16 @@ def speed_up(pipeline: "Language") -> None:
 
 
 def annotate(pipeline: "Language", docs: Sequence["Doc"]) -> None:
-    """Run the pipeline over `docs` in place, on one thread: its matrices are too small to share out."""
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    """Run the pipeline over `docs` in place."""
+    with one_blas_thread():
         for _ in pipeline.pipe(docs, batch_size=_BATCH):
             pass
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A pipeline's matrices are too small to share out."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
 
 @cache
@@ -84,9 +90,18 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
+def is_covered(language: str) -> bool:
+    """Whether spaCy has a pipeline for the language."""
+    return _spacy_code(language) in _LANGUAGES.split()
+
+
+def _spacy_code(language: str) -> str:
+    return {"no": "nb"}.get(base_language(language), base_language(language))
+
+
 def _standard_names(language: str) -> list[str]:
-    code = {"no": "nb"}.get(base_language(language), base_language(language))
-    if code not in _LANGUAGES.split():
+    code = _spacy_code(language)
+    if not is_covered(language):
         raise NoPipelineError(f"spaCy has no pipeline for '{language}'; it covers {_LANGUAGES}")
     genre = "web" if code in ("en", "zh") else "news"
     return [f"{code}_core_{genre}_{size}" for size in _SIZES]

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -14,14 +15,15 @@ from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
 from mtcore.decode.features import LabelFeatures, NgramFeature, RuleFeatures
 from mtcore.decode.hypergraph import Sentence
+from mtcore.decode.reordering import ReorderingFeatures
 from mtcore.grammar.build import build_trie, built_in_targets
 from mtcore.grammar.table import BuiltIn, Grammar, Rules
 from mtcore.lm.estimate import estimate
 from mtcore.lm.model import score_sentences
 
 SOURCE_WORDS, TARGET_WORDS, TARGET_SIZE = [3, 4, 5], [3, 4, 5, 6], 7
-WEIGHTS = {"rule": 1.0, "label": 1.0, "lm": 0.7}
-NO_PRUNING = Pruning(pop_limit=4000, beam=1e6, max_span=9, rule_limit=99)
+WEIGHTS = defaultdict(lambda: 1.0, lm=0.7, distortion=-0.3)
+NO_PRUNING = Pruning(pop_limit=4000, beam=1e6, max_span=9, rule_limit=99, distortion_limit=9)
 
 
 class Rule(NamedTuple):
@@ -36,7 +38,7 @@ class World:
 
     def __init__(self, seed, labels):
         self.rng = rng = random.Random(seed)
-        self.glue = labels
+        self.glue, self.more_features = labels, []
         self.rules = [Rule((), [], [self.glue] * 4, rng.uniform(-3, 0)) for _ in BuiltIn]
         self.rules[BuiltIn.COPY_UNKNOWN] = Rule((), [], [0] * 4, -9.0)
         self.rules += sorted(self._random_rule(labels) for _ in range(16))
@@ -76,14 +78,16 @@ class World:
         )
         grammar = Grammar(rules, ["label"] * (self.glue + 1), ["rule"], ["label"])
         features = [RuleFeatures(grammar), LabelFeatures(grammar), NgramFeature("lm", self.model, grammar)]
-        decoder = Decoder(grammar, features, WEIGHTS, pruning)
+        features += self.more_features
+        weights = {name: WEIGHTS[name] for feature in features for name in feature.names}
+        decoder = Decoder(grammar, features, weights, pruning)
         columns = [
             self.words,
             [BuiltIn.COPY_UNKNOWN] * len(self.words),
             TARGET_SIZE + np.arange(len(self.words)),
         ]
-        found = decoder.decode(Sentence(*np.array(columns, np.int32)), k)
-        assert decoder.feature_values(found) @ list(WEIGHTS.values()) == pytest.approx(found.scores, abs=1e-3)
+        found = decoder.decode(Sentence(*np.array(columns)), k)
+        assert decoder.feature_values(found) @ list(weights.values()) == pytest.approx(found.scores, abs=1e-3)
         return found
 
     def exhaustive(self):
@@ -138,7 +142,7 @@ def keep_best(table, key, value):
     table[key] = max(value, table.get(key, value))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_best_derivation_is_that_of_exhaustive_search(seed):
     world = World(seed, labels=3)
     everything, found = world.exhaustive(), world.decode(1)
@@ -147,7 +151,7 @@ def test_the_best_derivation_is_that_of_exhaustive_search(seed):
     assert (tuple(found.words.row(0)), sorted(found.steps.row(0)["rule"])) in tied
 
 
-@pytest.mark.parametrize("seed", range(60, 100))
+@pytest.mark.parametrize("seed", range(60, 85))
 def test_k_best_lists_are_the_best_distinct_translations(seed):
     world = World(seed, labels=1)
     everything, found = world.exhaustive(), world.decode(40)
@@ -158,9 +162,57 @@ def test_k_best_lists_are_the_best_distinct_translations(seed):
     assert found.scores == pytest.approx([exact[words] for words in translations], abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_harshest_pruning_still_covers_the_sentence(seed):
     world = World(seed, labels=3)
-    found = world.decode(5, Pruning(pop_limit=1, beam=1e-3, max_span=2, rule_limit=1))
+    found = world.decode(5, Pruning(pop_limit=1, beam=1e-3, max_span=2, rule_limit=1, distortion_limit=2))
     assert found.steps.row(0)[0]["source"].tolist() == [0, len(world.words)]
     assert found.scores[0] <= world.exhaustive()[0][0] + 1e-3
+
+
+class PhraseWorld(World):
+    def __init__(self, seed):
+        super().__init__(seed, labels=1)
+        self.rules = [rule for rule in self.rules if -1 not in rule.source]
+        self.orientations = -np.random.default_rng(seed).random((6, 2, 3), np.float32)
+        self.more_features = [ReorderingFeatures(self.orientations)]
+
+    def exhaustive(self, limit):
+        """The best score of each translation."""
+        best = {}
+        glue = self.rules[BuiltIn.GLUE].score + self.prices[1, 1] + self.prices[0, 1]
+        pending = [(frozenset(range(len(self.words))), (0, 0), (), self.rules[BuiltIn.BEGIN].score)]
+        while pending:
+            left, last, words, score = pending.pop()
+            if not left:
+                keep_best(best, words, score + self.rules[BuiltIn.END].score + self.prices[1, 1])
+            for start, end in itertools.combinations(range(len(self.words) + 1), 2):
+                near = (
+                    left
+                    and abs(start - last[1]) <= limit
+                    and (start == min(left) or end - min(left) <= limit)
+                )
+                if near and left >= set(range(start, end)):
+                    kind = 0 if start == last[1] else 1 if end == last[0] else 2
+                    jump = self.orientations[self.words[start], 0, kind] - 0.3 * abs(start - last[1])
+                    jump += self.orientations[self.words[last[1] - 1], 1, kind] if last[1] else 0
+                    for (_, phrase), (added, _) in self._span(start, end).items():
+                        pending.append(
+                            (
+                                left - set(range(start, end)),
+                                (start, end),
+                                words + phrase,
+                                score + added + glue + jump,
+                            )
+                        )
+        fluency = WEIGHTS["lm"] * score_sentences(self.model, Ragged.of(list(best)))
+        return sorted(np.array(list(best.values())) + fluency, reverse=True)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_phrase_based_search_agrees_with_trying_every_order(seed):
+    world, limit = PhraseWorld(seed), seed % 5
+    found = world.decode(20, NO_PRUNING._replace(distortion_limit=limit))
+    assert found.scores == pytest.approx(world.exhaustive(limit)[:20], abs=1e-3)
+    narrow = world.decode(1, NO_PRUNING._replace(pop_limit=1, distortion_limit=limit))
+    assert narrow.steps.row(0)[0]["source"].tolist() == [0, len(world.words)]

@@ -4,6 +4,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from sacrebleu.metrics import BLEU
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress, unwatched
@@ -86,6 +87,22 @@ def test_without_torch_it_trains_and_says_so_once(train, monkeypatch):
     model = train(log=(log := Log()), rescore={"enabled": True})
     assert sum("neural" in line for line in log.lines) == 1
     assert "neural" not in model.stages
+
+
+def test_a_language_with_no_parser_gets_a_phrase_based_model(tmp_path, samples):
+    for part in ("train", "dev"):
+        shutil.copy(samples / f"{part}.de", tmp_path)
+        shutil.copy(samples / f"{part}.en", tmp_path / f"{part}.sco")
+    pair, config = (
+        LanguagePair("de", "sco"),
+        Config.model_validate(QUICK).changed("tune", rounds=3, sentences=200),
+    )
+    model = training.train(tmp_path / "model", pair, [tmp_path / "train"], tmp_path / "dev", config)
+    assert model.settings["grammar"]["kind"] == "phrase"
+    outputs = [
+        translation.text for translation in Translator(model).translate(read_lines(samples / "test.de"))
+    ]
+    assert BLEU().corpus_score(outputs, [read_lines(samples / "test.en")]).score > 45
 
 
 def test_a_single_pair_is_enough(tmp_path):
