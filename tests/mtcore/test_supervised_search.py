@@ -1,5 +1,6 @@
 """Each search and each gradient, against enumeration of all alignments of tiny sentences."""
 
+from functools import partial
 from itertools import combinations, pairwise, product
 
 import numpy as np
@@ -181,36 +182,45 @@ def test_the_sequence_crf_sums_over_all_paths(seed, side):
     assert expected.links == pytest.approx(softmax(totals) @ links, abs=1e-4)
 
 
-def random_job(seed, possible):
-    random, examples = np.random.default_rng(seed), []
-    for _ in range(2):
-        graph = random_graph(random, [(3, 4), (4, 3)], 16)
-        features = sparse.csr_array(random.normal(0, 0.4, (len(no_parts(graph).flat), 6)))
-        draws = random.random(16)
-        examples.append(Example(graph, features, draws < 0.3, draws < 0.3 + possible, 6))
-    return Job(examples, 1, unwatched)
+def random_example(possible):
+    random = np.random.default_rng(0)
+    graph = random_graph(random, [(3, 4), (4, 3)], 16)
+    features = sparse.csr_array(random.normal(0, 0.4, (len(no_parts(graph).flat), 6)))
+    draws = random.random(16)
+    return Example(graph, features, draws < 0.3, draws < 0.3 + possible, 6)
+
+
+def slopes(function, weights, step):
+    changes = step * np.eye(len(weights))
+    found = np.array([function(weights + change) - function(weights - change) for change in changes])
+    assert np.abs(found).max() > 0.01 * step
+    return found / (2 * step)
 
 
 @pytest.mark.parametrize("possible", [0, 0.3])
 @pytest.mark.parametrize(
     ("loss", "size", "step", "error"),
     [
-        (lambda job, weights: matrix.surprise(job, weights, 1e-12), 6, 1e-5, 1e-6),
-        # This gradient is itself a one-sided difference.
-        (lambda job, weights: matrix.smoothed_errors(job, weights, 1e-12), 6, 1e-5, 1e-2),
-        (lambda job, weights: sequence.surprise(job, 0, weights), 6 + JUMPS, 1e-2, 1e-3),
-        (lambda job, weights: sequence.surprise(job, 1, weights), 6 + JUMPS, 1e-2, 1e-3),
+        (partial(matrix.surprise, tolerance=1e-12), 6, 1e-5, 1e-6),
+        (partial(sequence.surprise, side=0), 6 + JUMPS, 1e-2, 2e-3),  # In single precision.
+        (partial(sequence.surprise, side=1), 6 + JUMPS, 1e-2, 2e-3),
     ],
-    ids=["likelihood", "smoothed AER", "sequence by source", "sequence by target"],
+    ids=["matrix", "sequence by source", "sequence by target"],
 )
-def test_gradients_match_finite_differences(loss, size, step, error, possible):
-    job, weights = random_job(0, possible), np.random.default_rng(1).normal(0, 0.5, size)
-    slopes = [
-        (loss(job, weights + change)[0] - loss(job, weights - change)[0]) / (2 * step)
-        for change in step * np.eye(size)
-    ]
-    assert np.abs(slopes).max() > 0.1
-    assert loss(job, weights)[1] == pytest.approx(slopes, abs=error * np.abs(slopes).max())
+def test_likelihood_gradients_match_finite_differences(loss, size, step, error, possible):
+    example, weights = random_example(possible), np.random.default_rng(1).normal(0, 0.5, size)
+    expected = slopes(lambda weights: loss(example, weights)[0], weights, step)
+    assert loss(example, weights)[1] == pytest.approx(expected, abs=error)
+
+
+@pytest.mark.parametrize("possible", [0, 0.3])
+def test_the_risk_points_up_the_slope_of_the_smoothed_error_rate(possible):
+    example, weights = random_example(possible), np.random.default_rng(1).normal(0, 0.5, 6)
+    quality = partial(matrix.smoothed_quality, Job([example], unwatched), tolerance=1e-12)
+    risk = partial(matrix.risk, example, quality=quality(weights), tolerance=1e-12)
+    gradient, expected = risk(weights)[1], -slopes(quality, weights, 1e-5)
+    assert gradient == pytest.approx(slopes(lambda weights: risk(weights)[0], weights, 1e-5), abs=5e-3)
+    assert gradient / np.linalg.norm(gradient) == pytest.approx(expected / np.linalg.norm(expected), abs=2e-3)
 
 
 @pytest.mark.parametrize("trainer", [averaged_perceptron, large_margin])
@@ -223,5 +233,5 @@ def test_trainers_recover_the_weights_that_made_the_gold(trainer):
         features[:8] = random.normal(size=(8, 5))
         gold = best_matching(graph, no_parts(graph).like(features @ truth)).links > 0
         examples.append(Example(graph, sparse.csr_array(features), gold, gold, gold.sum()))
-    weights = trainer(best_matching, parts_of, Job(examples, 1, unwatched))
+    weights = trainer(best_matching, Job(examples, unwatched))
     assert weights @ truth > 0.98 * np.linalg.norm(weights) * np.linalg.norm(truth)

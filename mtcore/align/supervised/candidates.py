@@ -5,14 +5,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mtcore.align.supervised.counts import FAINT, Tallies
+from mtcore.align.supervised.dictionary import listed
 from mtcore.align.supervised.graph import Graph, cell_offsets, graph_of
-from mtcore.align.supervised.units import Text, lengths_of
+from mtcore.align.supervised.units import Table, Text, lengths_of
 from mtcore.align.unsupervised import Aligner, Cells
 from mtcore.base.arrays import Array, offsets_of
 from mtcore.base.kernels import kernel
 
-# A candidate is likely enough under the HMMs, or under Model 1, or touches a cell that is likely.
-_BY_HMM, _BY_MODEL1, _NEIGHBOUR = 0.01, 0.2, 0.3
+# A candidate is likely enough under the HMMs or Model 1, is in the dictionary, or touches a likely cell.
+_BY_HMM, _BY_MODEL1, _BY_DICTIONARY, _NEIGHBOUR = 0.01, 0.2, 0.6, 0.3
 
 
 class Candidates(NamedTuple):
@@ -26,14 +27,17 @@ class Candidates(NamedTuple):
     posteriors: Array
     lexicons: Array
     model1: Array  # Each lexicon's probability, as a share of all that compete for the word.
+    dictionary: Array  # By form and by stem.
     cells: Array
     agreement: Array  # For every cell, candidate or not: the geometric mean of its posteriors.
 
     @classmethod
-    def of(cls, text: Text, aligner: Aligner) -> Self:
+    def of(cls, text: Text, aligner: Aligner, entries: Table) -> Self:
         words, lengths = (text[0].words, text[1].words), lengths_of(text)
         posteriors, lexicons = aligner.posteriors(*words), aligner.lexicons(*words)
-        cells, model1 = _select(lengths, posteriors, lexicons)
+        likely, model1 = _select(lengths, posteriors, lexicons)
+        shares = listed(entries, text)
+        cells = np.flatnonzero(likely | (shares[0] >= _BY_DICTIONARY))
         graph = graph_of(lengths, cells)
         return cls(
             text,
@@ -43,7 +47,8 @@ class Candidates(NamedTuple):
             lengths[graph.sentences].T.copy(),
             np.stack([posteriors.forward[cells], posteriors.backward[cells]]),
             np.stack([lexicons.forward[cells], lexicons.backward[cells]]),
-            model1[:, cells],
+            model1.take(cells, axis=1),
+            shares.take(cells, axis=1),
             cells,
             _agreement(posteriors),
         )
@@ -77,7 +82,7 @@ def _tokens(lengths: Array, cells: Array) -> Array:
 
 @kernel
 def _select(lengths: Array, posteriors: Cells, lexicons: Cells) -> tuple[Array, Array]:
-    """The candidates' cells, and (2, cells) the posteriors of Model 1."""
+    """Whether each cell is likely enough, and (2, cells) the posteriors of Model 1."""
     chosen = np.zeros(len(posteriors.forward), np.bool_)
     model1 = np.empty((2, len(chosen)), np.float32)
     for sentence in range(len(lengths)):
@@ -98,4 +103,4 @@ def _select(lengths: Array, posteriors: Cells, lexicons: Cells) -> tuple[Array, 
                     for near_row in range(max(row - 1, 0), min(row + 2, rows)):
                         for near_column in range(max(column - 1, 0), min(column + 2, columns)):
                             chosen[start + near_row * columns + near_column] = True
-    return np.flatnonzero(chosen), model1
+    return chosen, model1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mtcore.align.supervised.units import Side, Table, joined
+from mtcore.align.supervised.units import Side, Table, Text, joined, lengths_of
 from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.errors import UserError
@@ -16,9 +16,7 @@ from mtcore.text.lines import read_lines
 Entries = Sequence[tuple[str, str]]
 """A source word or phrase, and a translation of it."""
 
-UNITS = ("form", "stem")
-"""A dictionary lists base forms, so stems are matched too."""
-
+_UNITS = ("form", "stem")  # A dictionary lists base forms, so stems are matched too.
 _LONGEST_ENTRY = 4  # Longer ones are examples, and say little about any two words.
 _COLUMNS = re.compile(r"\t|\|\|\|")
 
@@ -44,16 +42,28 @@ def index_dictionary(entries: Entries) -> Table:
     split = ((source.split(), target.split()) for source, target in entries)
     short = [entry for entry in split if max(map(len, entry)) <= _LONGEST_ENTRY]
     source, target = (Side.of(Words.of(entry[side] for entry in short)) for side in range(2))
-    numbers = source.ids.row_numbers
-    partners = Ragged(np.arange(len(target.ids.values)), target.ids.offsets).take(numbers)
-    rows, columns = partners.row_numbers, partners.values
-    keys = [entry_keys(source.keys(unit)[rows], target.keys(unit)[columns], unit) for unit in UNITS]
-    pairs, firsts = factorize(np.concatenate(keys))
+    keys = _cell_keys((source, target))
+    pairs, firsts = factorize(keys)
+    sizes = source.ids.lengths * target.ids.lengths
     shares = np.zeros(len(firsts))
-    sizes = (source.ids.lengths * target.ids.lengths)[numbers[rows]]
-    np.maximum.at(shares, pairs, np.tile(sizes**-0.5, len(UNITS)))
-    return Table.of(np.concatenate(keys)[firsts], shares)
+    np.maximum.at(shares, pairs, np.tile(sizes.repeat(sizes) ** -0.5, len(_UNITS)))
+    return Table.of(keys[firsts], shares)
 
 
-def entry_keys(source: Array, target: Array, unit: str) -> Array:
-    return np.asarray(joined(source, target) + UNITS.index(unit))
+def listed(entries: Table, text: Text) -> Array:
+    """(units, cells) what the dictionary says of each cell of the text."""
+    if not len(entries.keys):
+        return np.zeros((len(_UNITS), lengths_of(text).prod(axis=1).sum()), np.float32)
+    return entries.look_up(_cell_keys(text)).reshape(len(_UNITS), -1)
+
+
+def _cell_keys(text: Text) -> Array:
+    """All cells by the first unit, then by the second."""
+    source, target = text
+    columns = Ragged(np.arange(len(target.ids.values)), target.ids.offsets).take(source.ids.row_numbers)
+    return np.concatenate(
+        [
+            joined(source.keys(unit).repeat(columns.lengths), target.keys(unit)[columns.values]) + number
+            for number, unit in enumerate(_UNITS)
+        ]
+    )

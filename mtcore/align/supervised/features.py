@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz import distance, process
 
-from mtcore.align.supervised import dictionary
 from mtcore.align.supervised.candidates import Candidates
 from mtcore.align.supervised.counts import (
     COARSE_CLASSES,
@@ -19,7 +18,7 @@ from mtcore.align.supervised.counts import (
 )
 from mtcore.align.supervised.graph import LEVELS, SHAPES, STEPS
 from mtcore.align.supervised.linear import Features, Indicator
-from mtcore.align.supervised.units import Table, joined
+from mtcore.align.supervised.units import joined
 from mtcore.base.arrays import Array
 
 _SPECIFIC = 0.5  # The value of a feature for one word or class. Being small, it is regularised more.
@@ -42,7 +41,7 @@ class _Tokens(NamedTuple):
 
 
 def describe(
-    candidates: Candidates, counts: Counts, entries: Table, kinds: Collection[str], link_probabilities: bool
+    candidates: Candidates, counts: Counts, kinds: Collection[str], link_probabilities: bool
 ) -> Features:
     """The features of the links, and of the other kinds of Parts that are named."""
     near = {step: candidates.near(*step) for step in [(0, 0), *_AROUND]}
@@ -53,7 +52,7 @@ def describe(
         *_association(candidates, counts, near[0, 0], link_probabilities),
         *_position(candidates, near[0, 0]),
         *_spelling(candidates),
-        *_listed(candidates, entries),
+        *candidates.dictionary,
         *_context(candidates, tokens, near),
     ]
     indicators = list(_lexical(candidates, tokens, near))
@@ -100,7 +99,9 @@ def _association(
     (counted,) = counts.lexis.sentences.look_up(pair_keys(text))[:, candidates.graph.sentences]
     for view, units in VIEWS.items():
         association, keys = counts.views[view], counts.lexis.keys(text, view)
-        source, target = (association[side].look_up(keys[side])[:2, tokens[side]] for side in range(2))
+        source, target = (
+            association[side].look_up(keys[side])[:2].take(tokens[side], axis=1) for side in range(2)
+        )
         together, linked = association.pairs.look_up(joined(keys[0][tokens[0]], keys[1][tokens[1]]))
         # Links in the other pairs, and meetings in those and this one.
         linked = np.maximum(linked - counted * agreement, 0)
@@ -148,12 +149,6 @@ def _spelling(candidates: Candidates) -> Iterator[Array]:
     shorter = np.minimum(source.letters[rows], target.letters[columns])
     yield from (similarity == 1, similarity * (shorter > 3), similarity**3 * (shorter > 2))
     yield np.minimum(process.cpdist(*spellings, scorer=distance.Prefix.similarity), 5) / 5
-
-
-def _listed(candidates: Candidates, entries: Table) -> Iterator[Array]:
-    for unit in dictionary.UNITS:
-        source, target = (candidates.text[side].keys(unit)[candidates.tokens[side]] for side in range(2))
-        yield from entries.look_up(dictionary.entry_keys(source, target, unit))
 
 
 def _context(
@@ -215,9 +210,11 @@ def _first_order(candidates: Candidates, tokens: list[_Tokens]) -> Iterator[Indi
     steps, size = candidates.graph.steps, _GROUPS["coarse"]
     yield Indicator("pairs", steps, len(STEPS), 1)
     for side, linked in zip(tokens, candidates.tokens, strict=True):
-        ends = linked[candidates.graph.pairs.T]
-        yield from (Indicator("pairs", steps, len(STEPS), frequency) for frequency in side.frequency[ends])
-        first, second = side.groups["coarse"][ends]
+        ends = linked.take(candidates.graph.pairs.T)
+        yield from (
+            Indicator("pairs", steps, len(STEPS), frequency) for frequency in side.frequency.take(ends)
+        )
+        first, second = side.groups["coarse"].take(ends)
         yield Indicator("pairs", (steps * size + first) * size + second, len(STEPS) * size * size, _SPECIFIC)
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from mtcore.align.gold import Gold
 from mtcore.align.supervised.candidates import Candidates, generative_links
@@ -50,10 +49,8 @@ class Evidence(NamedTuple):
     link_probabilities: bool = True  # Moore's first stage goes without.
 
     def describe(self, text: Text, method: Method) -> tuple[Candidates, Features]:
-        candidates = Candidates.of(text, self.aligner)
-        return candidates, describe(
-            candidates, self.counts, self.entries, method.kinds, self.link_probabilities
-        )
+        candidates = Candidates.of(text, self.aligner, self.entries)
+        return candidates, describe(candidates, self.counts, method.kinds, self.link_probabilities)
 
 
 @dataclass(frozen=True)
@@ -123,33 +120,43 @@ def train(
 
     with progress.task("Counting word pairs", 1) as advance:
         sample = sample_of(*corpus)
-        lexis = survey(sample, jobs)
-        counts = count(sample, lexis, partial(generative_links, aligner), jobs, advance)
-        evidence = Evidence(aligner, counts, index_dictionary(dictionary or []))
-    if METHODS[name].relinks:
+        counts = count(sample, survey(sample, jobs), partial(generative_links, aligner), jobs, advance)
+    return teach(
+        name, Evidence(aligner, counts, index_dictionary(dictionary or [])), sample, gold, jobs, progress
+    )
+
+
+def teach(
+    name: str, evidence: Evidence, sample: Text, gold: Annotated, jobs: int, progress: Progress
+) -> SupervisedAligner:
+    """Train a method on evidence that was counted in this sample of the corpus."""
+    method = METHODS[name]
+    if method.relinks:
         with progress.task("Learning a first model from the gold links", 1) as advance:
             scant = evidence._replace(link_probabilities=False)
-            first = SupervisedAligner(name, scant, fit(METHODS[name], scant, gold, jobs, advance))
+            first = SupervisedAligner(name, scant, fit(method, scant, gold, advance))
         with progress.task("Counting the first model's links", 1) as advance:
-            evidence = evidence._replace(counts=count(sample, lexis, first.tallies, jobs, advance))
+            counts = count(sample, evidence.counts.lexis, first.tallies, jobs, advance)
+            evidence = evidence._replace(counts=counts)
     with progress.task("Learning from the gold links", 1) as advance:
-        return SupervisedAligner(name, evidence, fit(METHODS[name], evidence, gold, jobs, advance))
+        return SupervisedAligner(name, evidence, fit(method, evidence, gold, advance))
 
 
-def fit(method: Method, evidence: Evidence, gold: Annotated, jobs: int, advance: Advance) -> Weights:
+def fit(method: Method, evidence: Evidence, gold: Annotated, advance: Advance) -> Weights:
     examples, means = examples_of(method, evidence, gold)
-    # BLAS would round differently on each number of cores, and its threads only slow such short vectors.
-    with threadpool_limits(1, "blas"):
-        return Weights(method.fit(Job(examples, jobs, advance)), means)
+    return Weights(method.fit(Job(examples, advance)), means)
 
 
-def examples_of(method: Method, evidence: Evidence, gold: Annotated) -> tuple[list[Example], Array]:
+def examples_of(
+    method: Method, evidence: Evidence, gold: Annotated, means: Array | None = None
+) -> tuple[list[Example], Array]:
     """The examples, and the means that were taken from their measures."""
     text = Side.of(gold.source), Side.of(gold.target)
     groups = batches(text, method.example_cells)
     described = [evidence.describe(take(text, numbers), method) for numbers in groups]
-    means = np.hstack([features.measures for _, features in described]).mean(axis=1)
-    means[0] = 0
+    if means is None:
+        means = np.hstack([features.measures for _, features in described]).mean(axis=1)
+        means[0] = 0
     examples = []
     for numbers, (candidates, features) in zip(groups, described, strict=True):
         graph, links = features.graph, gold.links.take(numbers)

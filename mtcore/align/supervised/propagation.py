@@ -24,7 +24,8 @@ def propagate(graph: Graph, scores: Parts, tolerance: float) -> tuple[Parts, flo
     # A word's potential for fertility 0, 1, ... LEVELS or more.
     by_count = _potentials(np.pad(scores.fertility, ((0, 0), (1, 0))).cumsum(axis=1), _WIDEST_FACTOR * LEVELS)
     odds, by_pair = _potentials(scores.links, _WIDEST_LINK), _potentials(scores.pairs, _WIDEST_FACTOR)
-    log_partition = _propagate(graph, links_by_word(graph), odds, by_pair, by_count, tolerance)
+    counts = np.empty((graph.lengths.max(initial=0) + 1, LEVELS + 1))
+    log_partition = _propagate(graph, links_by_word(graph), odds, by_pair, by_count, counts, tolerance)
     levels = by_count[:, :0:-1].cumsum(axis=1)[:, ::-1]
     return Parts(odds / (1 + odds), by_pair, levels, np.zeros(len(SHAPES))), log_partition
 
@@ -35,12 +36,17 @@ def _potentials(scores: Array, widest: float) -> Array:
 
 @kernel
 def _propagate(
-    graph: Graph, members: Ragged, odds: Array, by_pair: Array, by_count: Array, tolerance: float
+    graph: Graph,
+    members: Ragged,
+    odds: Array,
+    by_pair: Array,
+    by_count: Array,
+    counts: Array,
+    tolerance: float,
 ) -> float:
     """Turns the potentials into beliefs, in place: odds for links, probabilities for pairs and counts."""
     from_pairs, from_words = np.ones((len(by_pair), 2)), np.ones(len(members.values))
     before = np.zeros(len(odds))
-    counts = np.empty((graph.lengths.max() + 1, LEVELS + 1))
     log_partition = 0.0
     for sentence in range(len(graph.lengths)):
         words = range(graph.word_offsets[sentence], graph.word_offsets[sentence + 1])

@@ -5,6 +5,7 @@ fertility level of each word that has one, and its jumps. The weights are those 
 jumps, for one direction and then the other, and last the mean posterior above which a link is kept.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -18,41 +19,34 @@ from mtcore.base.kernels import kernel
 
 _NEVER = 1e-12  # The weight of a step that is ruled out, against 1 for the word's best.
 _WIDEST_JUMP_SCORE = 6.0  # Single precision holds no wider a range.
-DOUBT = 1.0
-L2, STEPS = 1.0, 50
 
 
 def fit(job: Job) -> Array:
-    start, advance = np.zeros(job.size + JUMPS), job.share(0.5).advance
-    both = [descend(partial(surprise, job, side), start, L2, STEPS, advance) for side in range(2)]
-    beliefs = np.concatenate([_beliefs(example, both) for example in job.examples])
-    worth = np.concatenate([example.worth for example in job.examples])
-    sure = sum(example.sure_links for example in job.examples)
-    thresholds = np.linspace(0.1, 0.9, 17)
-    quality = [worth[beliefs > low].sum() / ((beliefs > low).sum() + sure) for low in thresholds]
-    return np.append(both, thresholds[np.argmax(quality)])
+    start = np.zeros(job.size + JUMPS)
+    both = [
+        descend(partial(surprise, side=side), job.share(0.5), start, penalty=1, epochs=30, rate=0.3)
+        for side in range(2)
+    ]
+    return np.append(
+        both, _best_threshold(job.examples, [_beliefs(example, both) for example in job.examples])
+    )
 
 
 def choose(features: Features, weights: Array) -> Array:
     return np.asarray(_beliefs(features, np.split(weights[:-1], 2)) > weights[-1])
 
 
-def surprise(job: Job, side: int, weights: Array) -> tuple[float, Array]:
-    """Minus the log-probability of the paths on which each word takes one of its gold links; its gradient."""
-
-    def of(example: Example) -> tuple[float, Array]:
-        graph, scores = example.graph, example.scores(weights[:-JUMPS])
-        log_all, free, free_jumps = expectations(graph, scores, weights[-JUMPS:], side)
-        # A word with a sure link takes a sure one. Any other takes a possible one, or none.
-        words = graph.ends[:, side]
-        bound = np.bincount(words, example.sure, len(scores.fertility)) > 0
-        allowed = np.where(bound[words], example.sure, example.possible)
-        links = np.where(allowed, scores.links - DOUBT * ~example.sure, -np.inf)
-        gold_scores = scores._replace(links=links)
-        log_gold, gold, gold_jumps = expectations(graph, gold_scores, weights[-JUMPS:], side, bound)
-        return log_all - log_gold, np.append(example.features(free.flat - gold.flat), free_jumps - gold_jumps)
-
-    return job.total(of)
+def surprise(example: Example, weights: Array, side: int) -> tuple[float, Array]:
+    """Minus the log-probability of the paths on which each word takes one of its gold links."""
+    graph, scores, jumps = example.graph, example.scores(weights[:-JUMPS]), weights[-JUMPS:]
+    log_all, free, free_jumps = expectations(graph, scores, jumps, side)
+    # A word with a sure link takes a sure one. Any other takes a possible one, or none.
+    words = graph.ends[:, side]
+    bound = np.bincount(words, example.sure, len(scores.fertility)) > 0
+    allowed = np.where(bound[words], example.sure, example.possible)
+    links = np.where(allowed, scores.links, -np.inf)
+    log_gold, gold, gold_jumps = expectations(graph, scores._replace(links=links), jumps, side, bound)
+    return log_all - log_gold, np.append(example.features(free.flat - gold.flat), free_jumps - gold_jumps)
 
 
 def expectations(
@@ -66,7 +60,7 @@ def expectations(
     np.maximum.at(best, words, linked)
     beliefs, empty = np.exp(linked - best[words]), np.exp(unlinked - best).astype(np.float32)
     jump_weights = np.exp(jumps.clip(-_WIDEST_JUMP_SCORE, _WIDEST_JUMP_SCORE)).astype(np.float32)
-    trellis = new_trellis(int(graph.lengths.max()))
+    trellis = new_trellis(int(graph.lengths.max(initial=0)))
     log_total, jump_counts = _infer(graph, graph.places, side, beliefs, empty + _NEVER, jump_weights, trellis)
     parts = no_parts(graph)._replace(links=beliefs)
     parts.fertility[:, 0] = np.bincount(words, beliefs, len(best))
@@ -79,6 +73,15 @@ def _beliefs(described: Features | Example, both: list[Array]) -> Array:
         for side, weights in enumerate(both)
     )
     return np.asarray(sum(directions) / 2)
+
+
+def _best_threshold(examples: Sequence[Example], beliefs: Sequence[Array]) -> float:
+    """The belief above which to keep links, for the least AER."""
+    belief, worth = np.concatenate(beliefs), np.concatenate([example.worth for example in examples])
+    sure = sum(example.sure_links for example in examples)
+    thresholds = np.linspace(0.1, 0.9, 17)
+    quality = [worth[belief > low].sum() / ((belief > low).sum() + sure) for low in thresholds]
+    return float(thresholds[np.argmax(quality)])
 
 
 @kernel

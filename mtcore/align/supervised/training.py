@@ -1,23 +1,25 @@
-"""Ways to fit weights to gold links. None of them knows which search or model it serves."""
+"""Ways to fit weights to gold links. None of them knows which search or model it serves.
+
+Every alignment between the sure and the possible links is right, and a model may favour any of them.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from mtcore.align.supervised.graph import Graph, Parts, no_parts
 from mtcore.base.arrays import Array
 from mtcore.base.progress import Advance
-from mtcore.base.threads import ordered_map
 
 Search = Callable[[Graph, Parts], Parts]
 """From the scores to the parts of the best alignment that it finds."""
 
-Measure = Callable[[Graph, Array], Parts]
-"""From the chosen links to all the parts that they switch on."""
-
-_MISS_COST = 3.0  # Against 1 for a wrong link. A margin that weighed them alike would find too few links.
+CLAMP = 30.0  # A score that decides a link.
+_MISS_COST = 1.5  # Against 1 for a wrong link. A margin that weighed them alike would find too few links.
+_PERCEPTRON_RATE = 0.03  # Only keeps the scores well within CLAMP.
+_FEW = 8
 
 
 class Example(NamedTuple):
@@ -37,14 +39,21 @@ class Example(NamedTuple):
     def scores(self, weights: Array) -> Parts:
         return no_parts(self.graph).like(self.matrix @ weights)
 
+    def clamped(self, scores: Parts) -> Parts:
+        """Scores that leave nothing to choose but the links that are only possible."""
+        return scores._replace(links=scores.links + np.select([self.sure, self.possible], [CLAMP, 0], -CLAMP))
+
     def features(self, parts: Array) -> Array:
         """The sum of the features of these flat parts."""
         return np.asarray(self.matrix.T @ parts)
 
 
+Loss = Callable[[Example, Array], tuple[float, Array]]
+"""From the weights to an example's loss and its gradient."""
+
+
 class Job(NamedTuple):
     examples: Sequence[Example]
-    jobs: int
     advance: Advance  # Counts to 1.
 
     @property
@@ -56,37 +65,29 @@ class Job(NamedTuple):
         """For a step that is this part of the work."""
         return self._replace(advance=lambda units: self.advance(units * part))
 
-    def total(self, loss: Callable[[Example], tuple[float, Array]]) -> tuple[float, Array]:
-        """A loss and its gradient, summed over the examples."""
-        value, gradient = 0.0, np.zeros(())
-        for more, slope in ordered_map(loss, self.examples, self.jobs):
-            value, gradient = value + more, gradient + slope
-        return value, gradient
-
-    def epochs(self, count: int) -> Iterator[int]:
-        """The examples' numbers, in a new order each time round."""
-        random = np.random.default_rng(0)
-        for _ in range(count):
-            yield from random.permutation(len(self.examples)).tolist()
-            self.advance(1 / count)
+    def steps(self, epochs: int) -> Iterator[tuple[int, int, float]]:
+        """Each step's time, its example's number, and the share of steps left. Each epoch has a new order."""
+        random, size = np.random.default_rng(0), len(self.examples)
+        # A few gold pairs need more epochs to get anywhere.
+        order = np.concatenate([random.permutation(size) for _ in range(epochs * max(1, _FEW // size))])
+        for step, number in enumerate(order.tolist()):
+            yield step, number, 1 - step / len(order)
+            self.advance(1 / len(order))
 
 
-def averaged_perceptron(search: Search, measure: Measure, job: Job, epochs: int = 10) -> Array:
-    """Collins (2002). A possible link is right if the search took it, and right if it did not."""
-    weights, total = np.zeros(job.size), np.zeros(job.size)
-    for number in job.epochs(epochs):
+def averaged_perceptron(search: Search, job: Job, epochs: int = 10) -> Array:
+    """Collins (2002)."""
+    weights, average = np.zeros(job.size), np.zeros(job.size)
+    for time, number, _ in job.steps(epochs):
         example = job.examples[number]
-        found = search(example.graph, example.scores(weights))
-        wanted = measure(example.graph, example.sure | (example.possible & (found.links > 0.5)))
-        weights += RATE * example.features(wanted.flat - found.flat)
-        total += weights
-    return total / (epochs * len(job.examples))
+        scores = example.scores(weights)
+        found, wanted = search(example.graph, scores), search(example.graph, example.clamped(scores))
+        weights += _PERCEPTRON_RATE * example.features(wanted.flat - found.flat)
+        average += (weights - average) / (time + 1)
+    return average
 
 
-RATE = 0.03
-
-
-def large_margin(search: Search, measure: Measure, job: Job, penalty: float = 10, epochs: int = 20) -> Array:
+def large_margin(search: Search, job: Job, penalty: float = 5, epochs: int = 20) -> Array:
     """A structural SVM, by block-coordinate Frank-Wolfe with averaging (Lacoste-Julien et al. 2013).
 
     It minimises `penalty / 2 * |weights|^2` plus the hinge losses. The search may be a relaxation.
@@ -94,15 +95,15 @@ def large_margin(search: Search, measure: Measure, job: Job, penalty: float = 10
     weights, average = np.zeros(job.size), np.zeros(job.size)
     # Each example's share of the dual solution.
     shares, losses = np.zeros((len(job.examples), job.size)), np.zeros(len(job.examples))
-    wanted = [measure(example.graph, example.sure).flat for example in job.examples]
-    for time, number in enumerate(job.epochs(epochs)):
+    for time, number, _ in job.steps(epochs):
         example = job.examples[number]
         scores, costs = example.scores(weights), ~example.possible - _MISS_COST * example.sure
         rival = search(example.graph, scores._replace(links=scores.links + costs))
-        direction = example.features(wanted[number] - rival.flat) / penalty - shares[number]
-        more_loss = costs @ (rival.links - example.sure) - losses[number]
-        if curvature := penalty * direction @ direction:
-            step = np.clip((more_loss - penalty * direction @ weights) / curvature, 0, 1)
+        wanted = search(example.graph, example.clamped(scores))
+        direction = example.features(wanted.flat - rival.flat) / penalty - shares[number]
+        more_loss = _dot(costs, rival.links - wanted.links) - losses[number]
+        if curvature := penalty * _dot(direction, direction):
+            step = np.clip((more_loss - penalty * _dot(direction, weights)) / curvature, 0, 1)
             shares[number] += step * direction
             losses[number] += step * more_loss
             weights += step * direction
@@ -110,22 +111,23 @@ def large_margin(search: Search, measure: Measure, job: Job, penalty: float = 10
     return average
 
 
-def descend(
-    loss: Callable[[Array], tuple[float, Array]], start: Array, penalty: float, steps: int, advance: Advance
-) -> Array:
-    """Minimise a smooth loss plus `penalty / 2 * |weights - start|^2`, by L-BFGS."""
+def descend(loss: Loss, job: Job, start: Array, penalty: float, epochs: int, rate: float) -> Array:
+    """Minimise the examples' losses plus `penalty / 2 * |weights - start|^2`, by Adam at a falling rate.
 
-    def objective(change: Array) -> tuple[float, Array]:
-        value, gradient = loss(start + change)
-        return value + penalty / 2 * float(change @ change), gradient + penalty * change
+    It needs only gradients. A line search would trust the loss, which under loopy belief propagation it
+    can drive down without end where gold links come in blocks.
+    """
+    change, momentum, power = np.zeros((3, len(start)))
+    for time, number, left in job.steps(epochs):
+        _, gradient = loss(job.examples[number], start + change)
+        gradient += penalty / len(job.examples) * change
+        momentum += 0.2 * (gradient - momentum)
+        power += max(0.02, 1 / (time + 1)) * (gradient**2 - power)
+        # The large constant keeps the steps of rare features short.
+        change -= rate * left * momentum / (np.sqrt(power) + 0.5)
+    return np.asarray(start + change)
 
-    result = optimize.minimize(
-        objective,
-        np.zeros_like(start),
-        jac=True,
-        method="L-BFGS-B",
-        callback=lambda _: advance(1 / steps),
-        options={"maxiter": steps, "maxfun": 2 * steps},
-    )
-    advance(1 - result.nit / steps)
-    return np.asarray(start + result.x)
+
+def _dot(first: Array, second: Array) -> float:
+    # Not BLAS, which rounds differently on each number of cores.
+    return float((first * second).sum())
