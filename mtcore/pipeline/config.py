@@ -1,17 +1,27 @@
 """The settings of a model, one section for each stage of training."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from mtcore.base.errors import UserError
 from mtcore.text.lines import read_lines
 
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, given: object) -> object:
+        """Names may be in any letter case and have hyphens, and a section may be left empty."""
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        return {str(name).lower().replace("-", "_"): value for name, value in given.items()}
 
 
 class Text(Section):
@@ -28,7 +38,7 @@ class Syntax(Section):
 
 
 class Grammar(Section):
-    kind: Literal["syntax", "phrase"] = "syntax"
+    kind: Annotated[Literal["syntax", "phrase"], _ANY_CASE] = "syntax"
     source_symbols: int = Field(5, ge=1, le=10)
     target_words: int = Field(7, ge=1, le=20)
     scope: int = Field(3, ge=0, le=3)
@@ -84,7 +94,7 @@ class Config(Section):
         """Read a YAML file that gives the settings to change."""
         try:
             given = yaml.safe_load("\n".join(read_lines(path)))
-            return cls.model_validate({} if given is None else given)
+            return cls.model_validate(given)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             place = f", line {mark.line + 1}" if mark else ""

@@ -163,6 +163,14 @@ def test_faults_in_the_settings_are_named(tmp_path, text, message):
         Config.load(tmp_path / "settings.yaml")
 
 
+def test_settings_are_read_as_people_type_them(tmp_path):
+    (tmp_path / "settings.yaml").write_bytes(
+        b"\xef\xbb\xbfGrammar:\r\n  Kind: Phrase\r\nlm:\r\ntext: {max-words: 9}"
+    )
+    expected = Config().changed("grammar", kind="phrase").changed("text", max_words=9)
+    assert Config.load(tmp_path / "settings.yaml") == expected
+
+
 def test_the_printed_settings_read_back(command, tmp_path):
     (tmp_path / "settings.yaml").write_text(command("mtcore", "config").stdout)
     assert Config.load(tmp_path / "settings.yaml") == Config()

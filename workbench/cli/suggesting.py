@@ -40,11 +40,11 @@ def suggest(
     from workbench.edits.records import read_triples, suggested_records
     from workbench.edits.suggest import Suggester
     from workbench.formats import jsonl
-    from workbench.formats.text import SystemFile
+    from workbench.formats.files import InputFile
     from workbench.taxonomy import load_taxonomy
     from workbench.validation import clean_name
 
-    system = clean_name(SystemFile.parse(str(mt)).name if system is None else system, "system")
+    system = clean_name(InputFile(mt).default_system if system is None else system, "system")
     judge = clean_name(judge, "judge")
     suggester = Suggester(
         LanguagePair.parse(lang),

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import NamedTuple, Self
 
 from mtcore.base.errors import UserError
 from workbench.formats.entries import UNNAMED, Batch, Entry, Rating
@@ -15,17 +13,6 @@ _ROLES: dict[Role, str] = {
     "reference": r"(^|[._-])(ref[a-z0-9]?|reference)([._-]|$)",
     "documents": r"(^|[._-])docs([._-]|$)",
 }
-
-
-class SystemFile(NamedTuple):
-    name: str
-    path: Path
-
-    @classmethod
-    def parse(cls, argument: str) -> Self:
-        """Read `NAME=FILE`. A file alone is named after itself."""
-        file = InputFile.parse(argument)
-        return cls(file.default_system, file.path)
 
 
 def role_of(file: InputFile) -> Role:
