@@ -4,6 +4,7 @@ import codecs
 import lzma
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -33,18 +34,25 @@ def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
         yield line
 
 
-def read_lines(path: Path) -> list[str]:
-    """The lines of a UTF-8 file, plain or compressed."""
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """The bytes of a file, plain or compressed."""
     from xopen import xopen
 
     try:
         with xopen(path, "rb", threads=0) as stream:
-            return list(stream_lines(stream, str(path)))
+            yield stream
     except FileNotFoundError:
         raise UserError(f"{path}: no such file; check the path") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or error
         raise UserError(f"{path}: cannot be read: {reason}") from None
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines of a UTF-8 file, plain or compressed."""
+    with unpacked(path) as stream:
+        return list(stream_lines(stream, str(path)))
 
 
 def read_parallel(paths: Sequence[Path]) -> list[list[str]]:

@@ -2,9 +2,7 @@
 
 import codecs
 import io
-import lzma
 import re
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,7 +12,7 @@ from typing import Any, Literal, Self
 
 from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import stream_lines
+from mtcore.text.lines import stream_lines, unpacked
 from workbench.validation import first_problem
 
 MAX_BYTES = 500_000_000
@@ -74,15 +72,8 @@ class InputFile:
 
     @cached_property
     def content(self) -> bytes:
-        from xopen import xopen
-
-        try:
-            with xopen(self.path, "rb", threads=0) as stream:
-                content = stream.read(MAX_BYTES + 1)
-        except FileNotFoundError:
-            raise UserError(f"{self}: no such file; check the path") from None
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise UserError(f"{self}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        with unpacked(self.path) as stream:
+            content = stream.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise UserError(f"{self}: over {MAX_BYTES // 10**6} MB when unpacked; split it")
         return content
