@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
@@ -13,14 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtcore.text.languages import base_language
+from workbench.analysis.carry.fates import is_fully_edited
+from workbench.analysis.counts import speaking
 from workbench.analysis.intervals import enough_documents
 from workbench.analysis.selection import Selection, parse_bound, parse_length, spelled_as_known
-from workbench.records import Segment
+from workbench.records import Segment, Status
 from workbench.study import Study
 from workbench.study.judgments import prevailing
-from workbench.study.verdicts import Verdict, read_outputs, read_verdicts
+from workbench.study.verdicts import Verdict, errors_of, read_outputs, read_verdicts
 
 Indices = NDArray[np.intp]
+Text = tuple[int, str]
+"""A segment's number, and an output of it."""
 
 UNRATED = "unrated"
 _UNSPACED_LANGUAGES = ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
@@ -51,16 +55,15 @@ class Ledger:
         study.categories.forget()  # A judge may have added a category since it was read.
         self.taxonomy = study.taxonomy
         self.selection = self._as_known(selection, verdicts, study)
-        judged: defaultdict[tuple[int, str], list[Verdict]] = defaultdict(list)
+        judged: defaultdict[Text, list[Verdict]] = defaultdict(list)
         for verdict in verdicts:
             if not self.selection.judges or verdict.judge in self.selection.judges:
                 judged[verdict.segment, verdict.mt].append(verdict)
+        outputs = {system: read_outputs(study, system) for system in self.systems}
+        judged.update(_implied(judged, set().union(*outputs.values())))
         self.outputs = {
-            system: [
-                Entry(self.places[output[0]], output[1], _holding(judged.get(output, ()), system))
-                for output in read_outputs(study, system)
-            ]
-            for system in self.systems
+            system: [Entry(self.places[it[0]], it[1], _holding(judged.get(it, ()), system)) for it in own]
+            for system, own in outputs.items()
         }
         """Of every segment, selected or not."""
         self.entries = {system: self._selected(system) for system in self.systems}
@@ -136,6 +139,24 @@ def number_distinct(values: Iterable[Any]) -> tuple[Indices, dict[Any, int]]:
     numbers: defaultdict[Any, int] = defaultdict()
     numbers.default_factory = numbers.__len__
     return np.fromiter(map(numbers.__getitem__, values), np.intp), numbers
+
+
+def _implied(judged: Mapping[Text, Sequence[Verdict]], outputs: set[Text]) -> dict[Text, list[Verdict]]:
+    """An output that equals a confirmed post-edit has no errors, if each marked error was edited there."""
+    unjudged = outputs - {text for text, own in judged.items() if any(it.status.is_verdict for it in own)}
+    found: defaultdict[Text, dict[str, Verdict]] = defaultdict(dict)
+    for own in judged.values() if unjudged else ():
+        for it in speaking([it for it in own if it.status is Status.CONFIRMED]):
+            text = it.post_edit
+            if (
+                text is not None
+                and (it.segment, text) in unjudged
+                and is_fully_edited(it.mt, text, errors_of(it))
+            ):
+                found[it.segment, text][it.judge] = Verdict(
+                    it.segment, text, it.judge, it.status, text, (), implied=True
+                )
+    return {text: list(own.values()) for text, own in found.items()}
 
 
 def _holding(verdicts: Sequence[Verdict], system: str) -> Sequence[Verdict]:

@@ -82,6 +82,11 @@ class Metrics:
         return str(self[name].definition.get_signature()) + "|cap:100" * (name == "hter" and self._capped)
 
     @cached_property
+    def split(self) -> Callable[[str], list[str]]:
+        """Into the words that BLEU counts."""
+        return _splitter(self._bleu.definition.tokenizer)
+
+    @cached_property
     def _bleu(self) -> Metric:
         try:
             definition = BLEU(trg_lang=self._language)

@@ -91,6 +91,16 @@ class Tally:
         return set(self.place[self.rows].tolist())
 
     @cached_property
+    def seen(self) -> set[int]:
+        """The places of the judged outputs, without those that are only known from a post-edit."""
+        return {at for at, it in zip(self.place.tolist(), self.verdicts, strict=True) if not it.implied}
+
+    @cached_property
+    def texts(self) -> dict[int, str]:
+        """Each output by its place."""
+        return {entry.place: entry.mt for entry in self.ledger.entries[self.system]}
+
+    @cached_property
     def sizes(self) -> Floats:
         """The errors of each row."""
         return np.bincount(self.errors.row, minlength=len(self.place)).astype(np.float64)

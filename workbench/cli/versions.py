@@ -12,9 +12,12 @@ import typer
 
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import TerminalProgress, example, say
-from workbench.cli.common import StudyPath, announce
+from workbench.cli.common import OutputPath, StudyPath, announce, plural
+from workbench.cli.results import DocumentFormat, document_format, publish
 
 app = typer.Typer()
+
+_REGRESSED = 3  # A mistake in the input is 1, and one in the options 2.
 
 
 @app.command(epilog=example("workbench regenerate news.db v2 --command 'marian-decoder -c v2.yml'"))
@@ -63,6 +66,57 @@ def regenerate(
         with _stopping_on_signals() as stop:
             name = versions.regenerate(opened, name, engine, TerminalProgress(), stop=stop, restart=restart)
         announce(opened, [name])
+
+
+@app.command(epilog=example("workbench compare news.db v1 v2 -o changes.html"))
+def compare(
+    study: StudyPath,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The version to start from.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The version to hold against it.")],
+    others: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[OTHER]...", help="More systems to measure against the references."),
+    ] = None,
+    format_name: DocumentFormat = None,
+    output: OutputPath = None,
+    fail_on_regression: Annotated[
+        bool, typer.Option("--fail-on-regression", help="Exit with 3 if a segment is known to be worse.")
+    ] = False,
+    word_classes: Annotated[
+        bool, typer.Option("--word-classes", help="Add word accuracy by word class.")
+    ] = False,
+    top: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="Sentences and n-grams in each list: 10, or 3 in a terminal."),
+    ] = None,
+    assume_random: Annotated[
+        bool, typer.Option("--assume-random", help="You drew the judged segments at random yourself.")
+    ] = False,
+) -> None:
+    """Say what a new version fixed and what it broke."""
+    chosen = document_format(format_name, output)
+    if top is None:
+        top = 3 if chosen == "table" and output is None and sys.stdout.isatty() else 10
+
+    from workbench.report.comparison.layout import lay_out
+    from workbench.report.comparison.value import Options, build_comparison
+    from workbench.study import Study
+
+    options = Options(others or (), top=top, word_classes=word_classes, assume_random=assume_random)
+    with Study.open(study) as opened:
+        result = build_comparison(opened, old, new, options, TerminalProgress())
+    publish(lay_out(result), chosen, output)
+    if fail_on_regression:
+        sys.stdout.flush()
+        for regression in result.regressions:
+            say(f"Segment {regression.segment}: {'; '.join(regression.reasons)}")
+        changed, unjudged = (
+            plural(result.segments.changed, "changed segment"),
+            result.segments.changed_unjudged,
+        )
+        say(f"Of {changed}: {result.regressed:,} known to be worse, {unjudged:,} not judged.")
+        if result.regressed:
+            raise typer.Exit(_REGRESSED)
 
 
 def _confirm(command: str) -> bool:

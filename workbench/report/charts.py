@@ -54,3 +54,14 @@ def trend(cells: Sequence[Cell]) -> list[tuple[float, float]]:
         (round(100 * at / max(1, len(cells) - 1), 1), round(100 * (high - value) / (high - low or 1), 1))
         for at, value in values.items()
     ]
+
+
+def levels(cells: Sequence[Cell]) -> list[int | None]:
+    """The height of each figure of a row in eighths, from 1 for zero to 8 for the largest."""
+    values = [max(0, cell.number.value) if cell.number else None for cell in cells]
+    most = max(filter(None, values), default=1)
+    return [None if value is None else 1 + round(7 * value / most) for value in values]
+
+
+def sparkline(cells: Sequence[Cell]) -> str:
+    return "".join("·▁▂▃▄▅▆▇█"[level or 0] for level in levels(cells))

@@ -121,8 +121,12 @@ class Gallery:
     title: str
     hits: Sequence[Hit]
     note: str = ""
+    paired: Table | None = None
+    """If each example's second and third text go side by side: the same for a format with no marks."""
 
     def as_table(self) -> Table:
+        if self.paired:
+            return self.paired
         rows = [
             [Cell(str(example.segment)), Cell(passage.label), Cell(passage.text)]
             for example, _ in self.hits

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import regex
 
 from mtcore.base.terminal import printable
+from workbench.report.charts import levels
 from workbench.report.document import Cell, Document, Table
 
 _LINE = 104  # Characters of small type across the page
@@ -144,12 +145,20 @@ def _tabular(table: Table) -> Iterator[str]:
         else:
             kinds.append("l" if at < table.labels else "r")
         headings.append(heading)
+    if table.plot == "lines":
+        columns.append(["".join(map(_bar, levels(row[table.labels :]))) for row in table.rows])
+        kinds.append("l")
+        headings.append("")
     long = len(table.rows) > _LONGEST_TABULAR or any("p{" in kind for kind in kinds)
     environment = "longtable" if long else "tabular"
     yield rf"{{\small\begin{{{environment}}}{{{''.join(kinds)}}}"
     yield from (r"\toprule", " & ".join(headings) + r" \\", r"\midrule" + r"\endhead" * long)
     yield from (" & ".join(cells) + r" \\" for cells in zip(*columns, strict=True))
     yield from (r"\bottomrule", rf"\end{{{environment}}}\par}}")
+
+
+def _bar(level: int | None) -> str:
+    return rf"\rule{{2pt}}{{{level or 0}pt}}\kern1pt"
 
 
 def _escape(text: str) -> str:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from mtcore.base.terminal import printable
+from workbench.report.charts import sparkline
 from workbench.report.document import Cell, Document, Table
 
 _SPECIAL = re.compile(r"[\\`*_\[\]|~$#@]|:(?=//)|(?<=www)\.")
@@ -24,6 +26,9 @@ def _lines(table: Table) -> Iterator[str]:
         return f"| {' | '.join(cells)} |"
 
     labels = table.labels
+    if table.plot == "lines":
+        rows = [[*row, Cell(sparkline(row[labels:]))] for row in table.rows]
+        table = replace(table, header=[*table.header, "Trend"], rows=rows)
     yield line(map(_escape, table.header))
     yield line("---" if at < labels else "--:" for at in range(len(table.header)))
     yield from (line(map(_cell, row)) for row in table.rows)

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from mtcore.base.terminal import printable
+from workbench.report.charts import sparkline
 from workbench.report.document import Cell, Document, Table
 
 _GAP = 2
@@ -49,6 +50,8 @@ class Screen:
             widths = self._widths(page)
             spare = min(_BAR_WIDTH, self._width - sum(widths) - _GAP * len(widths))
             bars = _bars(page, spare) if len(pages) == 1 and page.plot == "bars" and spare > 5 else []
+            if table.plot == "lines" and page is pages[-1] and spare >= len(table.header) - table.labels:
+                bars = [sparkline(row[table.labels :]) for row in table.rows]
             columns = [self._column(page, at, width) for at, width in enumerate(widths)]
             yield from [""] * bool(number)
             for at, cells in enumerate(zip(*columns, strict=True)):

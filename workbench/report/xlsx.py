@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import xlsxwriter
+from xlsxwriter.utility import xl_range
 
 from workbench.report.document import NOTHING, Document, Table
 
@@ -61,6 +62,9 @@ def _write(table: Table, sheet: Any, top: int, style: Any) -> None:
             }
             sheet.conditional_format(first, column, last, column, bars)
         column += len(headings)
+    for row in range(first, last + 1) if table.plot == "lines" else ():
+        figures = xl_range(row, table.labels, row, column - 1)
+        sheet.add_sparkline(row, column, {"range": figures, "markers": True, "min": 0})
     if table.note:
         _text(sheet, last + 1, 0, table.note, style(font_color="#666666"))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from workbench.records import Spans, Status
+from workbench.records import Error, Spans, Status
 from workbench.study.database import to_json
 from workbench.study.study import Study
 
@@ -40,6 +40,13 @@ class Verdict(msgspec.Struct, gc=False):
     seconds: float | None = None
     keystrokes: int | None = None
     extra: dict[str, Any] | None = None
+    implied: bool = False
+    """Whether the judge wrote this text as the post-edit of another, and never saw it as an output."""
+
+
+def errors_of(verdict: Verdict) -> list[Error]:
+    """Each with its category's id for a name."""
+    return [Error(it.category, it.mt, it.post_edit) for it in verdict.errors]
 
 
 decode_marks = msgspec.json.Decoder(tuple[Mark, ...]).decode
