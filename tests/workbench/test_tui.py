@@ -6,16 +6,14 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, nullcontext
-from dataclasses import replace
-from itertools import count
+from contextlib import nullcontext
 
 import pytest
 from textual import events
 
 from mtcore.base.errors import UserError
-from workbench.edits.errors import complete
-from workbench.judging.adviser import Advice, Adviser, AdviserProcess, MissedTerm
+from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, place, shown, unhurried
+from workbench.judging.adviser import Adviser, AdviserProcess, MissedTerm
 from workbench.judging.guard import EnterGuard
 from workbench.judging.session import Session
 from workbench.records import Error, Judgment, Status
@@ -25,7 +23,6 @@ from workbench.tui.app import WorkbenchApp
 from workbench.tui.preferences import Keymap, prefers_light
 
 ON_TO_FOR = [*["right"] * 8, "delete", "delete", *"for"]
-PREPOSITION = "Wrong function word - preposition"
 
 
 @pytest.fixture(autouse=True)
@@ -40,65 +37,11 @@ def taxonomy(taxonomy):
     return Taxonomy("few", tuple(it for it in taxonomy.categories if it.key in keys))
 
 
-class Parrot:
-    """Stands in for the adviser's process, and calls every edit a wrong preposition."""
-
-    def __init__(self, missed=()):
-        self.missed = list(missed)
-
-    def ask(self, method, *args):
-        future = Future()
-        if method is Adviser.advise:
-            errors = [replace(error, category=PREPOSITION) for error in complete([], *args[1:])]
-            future.set_result(Advice(errors, self.missed))
-        else:
-            future.set_result(None)
-        return future
-
-    def close(self):
-        pass
-
-
 class Broken(Parrot):
     def ask(self, method, *args):
         future = Future()
         future.set_exception(UserError("out of memory"))
         return future
-
-
-def unhurried():
-    """A guard for which a second passes between any two events."""
-    return EnterGuard(count().__next__)
-
-
-async def burst(pilot, *keys):
-    """Deliver keys all at once, as a slow link does, and wait for their effect."""
-    for key in keys:
-        pilot.app.post_message(events.Key(key, key if len(key) == 1 else None))
-    await pilot.pause(0)
-    app = pilot.app
-    while app._held or app.judging.advice._tasks or getattr(app.screen, "is_searching", False):
-        assert app._exception is None
-        await asyncio.sleep(0.005)
-    await pilot.pause(0.01)
-
-
-@asynccontextmanager
-async def judging(study, guard=None, adviser=None, keymap=None, size=(80, 24)):
-    with Session(study, "a") as session:
-        app = WorkbenchApp(session, keymap, guard or unhurried(), adviser or Parrot())
-        async with app.run_test(size=size) as pilot:
-            await burst(pilot)
-            yield pilot
-
-
-def shown(pilot):
-    return "\n".join(strip.text for strip in pilot.app.screen._compositor.render_strips())
-
-
-def place(pilot, text):
-    """Where the text first is on the screen."""
-    return next((line.index(text), y) for y, line in enumerate(shown(pilot).split("\n")) if text in line)
 
 
 def errors(pilot):

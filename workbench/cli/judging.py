@@ -2,15 +2,18 @@
 
 import getpass
 import sys
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import TerminalProgress, example, printable, say
 from workbench.cli.common import StudyPath, SystemNames, command_line
+
+if TYPE_CHECKING:
+    from workbench.tui.panes import Panes
 
 app = typer.Typer()
 
@@ -41,6 +44,26 @@ def demo(
 def annotate(study: StudyPath, judge: JudgeName = None, systems: SystemNames = None) -> None:
     """Post-edit translations and tag their errors."""
     _judge(study, judge, systems or ())
+
+
+@app.command(epilog=example("workbench stats news.db --system base"))
+def stats(study: StudyPath, judge: JudgeName = None, systems: SystemNames = None) -> None:
+    """Browse the report live, open the examples of any count, and edit them."""
+    _judge(study, judge, systems or (), lambda panes: panes.action_statistics())
+
+
+@app.command(epilog=example("workbench settle news.db"))
+def settle(study: StudyPath, judge: JudgeName = None, systems: SystemNames = None) -> None:
+    """Settle disagreements between judges, and conflicts that a merge left."""
+    _judge(study, judge, systems or (), lambda panes: panes.action_settle())
+
+
+@app.command(epilog=example("workbench prefer news.db --system base --system big"))
+def prefer(study: StudyPath, judge: JudgeName = None, systems: SystemNames = None) -> None:
+    """Choose the better of two translations, blind, with one key a pair."""
+    if systems and len({name.casefold() for name in systems}) < 2:
+        raise UserError("a preference needs two systems; give --system twice, or leave it out for all")
+    _judge(study, judge, systems or (), lambda panes: panes.action_prefer())
 
 
 @app.command(epilog=example("workbench settings news.db --hide-reference"))
@@ -109,7 +132,12 @@ def keys(
     say(f"To change a key, put its line in {keys_path()}")
 
 
-def _judge(path: Path, judge: str | None, systems: Sequence[str]) -> None:
+def _judge(
+    path: Path,
+    judge: str | None,
+    systems: Sequence[str],
+    opening: "Callable[[Panes], Awaitable[None]] | None" = None,
+) -> None:
     from workbench.judging.session import Session
     from workbench.study import Study
     from workbench.tui.app import WorkbenchApp
@@ -118,9 +146,11 @@ def _judge(path: Path, judge: str | None, systems: Sequence[str]) -> None:
     with Study.open(path) as study, Session(study, judge or _login_name(), systems) as session:
         if not _has_terminal():
             raise UserError("judging needs a terminal; over ssh, connect with ssh -t")
-        screen = WorkbenchApp(session, load_keymap())
+        screen = WorkbenchApp(session, load_keymap(), opening=opening)
         screen.run()
         counts = session.tally.counts
+    if screen.refusal:
+        raise screen.refusal
     if screen.return_code:
         raise typer.Exit(screen.return_code)
     progress = "{:,} of {:,} judged. ".format(*counts) if counts else ""

@@ -143,6 +143,11 @@ class Session:
         self.history.done.append(self.history.undone.pop())
         return True
 
+    def refresh(self) -> None:
+        """Judgments may have been stored past this session."""
+        self._revisit(self.sheet.item)
+        self.tally.recount()
+
     def rename_category(self, old: str, new: str) -> None:
         self.drafts.flush()
         self.study.categories.rename(old, new)

@@ -39,6 +39,11 @@ class Tally:
         self._stopped = True
         self._join()
 
+    def recount(self) -> None:
+        self.stop()
+        self.counts = None
+        self.start()
+
     def wait(self) -> tuple[int, int] | None:
         self.start()
         self._join()
@@ -49,8 +54,7 @@ class Tally:
         counting = self._thread is not None and self._thread.is_alive()
         self.stop()
         if counting:  # There is no telling whether the count has seen them.
-            self.counts = None
-            self.start()
+            self.recount()
         elif self.counts:
             self.counts = self.counts[0] + outputs, self.counts[1]
         if seconds and outputs > 0:

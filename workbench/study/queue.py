@@ -48,6 +48,11 @@ class Queue:
         )
         return number
 
+    def numbers(self) -> list[int]:
+        """All of them, in order."""
+        sql = f"SELECT number FROM segments WHERE {self.includes} ORDER BY rank, number"
+        return [number for (number,) in self._database.run(sql, self.parameters)]
+
     def holds(self, number: int) -> bool:
         sql = f"SELECT 1 FROM segments WHERE number = :number AND {self.includes}"
         return bool(self._database.value(sql, self.parameters | {"number": number}))

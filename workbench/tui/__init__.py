@@ -1,8 +1,7 @@
 """The terminal interface. It draws a `judging.Session` and passes keys to it.
 
-To add a screen: subclass `screen.ActionScreen` with a mode of its own, list its actions in
-`actions.ACTIONS`, and open it from an `action_` method of the app. `app.open_output` turns from any screen
-to an output, for editing.
+To add a screen: subclass `pane.Pane` with a mode of its own, list its actions in `actions.ACTIONS`, and open
+it from an `action_` method of `panes.Panes`. `reader.DocumentScreen` shows any report document.
 """
 
 import os

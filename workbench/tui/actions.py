@@ -7,12 +7,23 @@ TAGGING = "With an error selected"
 POINTING = "Pointing at words"
 MERGING = "Merging errors"
 LISTING = "In the list"
+READING = "In tables"
+STATISTICS = "In the statistics"
+EXAMPLES = "In the examples"
+SETTLING = "Settling disagreements"
+PREFERRING = "Choosing the better translation"
 DIALOG = "In a dialog"
 ANYWHERE = "Anywhere"
 """In every mode but a dialog."""
 
 _JUDGING = (EDITING, TAGGING)
 _CHOOSING = (TAGGING, POINTING, MERGING, LISTING, DIALOG)
+_TABLES = (READING, STATISTICS)
+_DECIDING = (SETTLING, PREFERRING)
+_BROWSING = (*_TABLES, EXAMPLES)
+_SCROLLING = (*_JUDGING, *_DECIDING, EXAMPLES)
+_HUBS = (*_JUDGING, STATISTICS)
+PANES = (*_BROWSING, *_DECIDING)
 
 
 class Action(NamedTuple):
@@ -35,6 +46,22 @@ def _motion(identifier: str, keys: str, modes: tuple[str, ...], help: str, label
 ACTIONS = (
     Action("confirm", "enter", (EDITING,), "Confirm the post-edit and all its tags, and move on", "Confirm"),
     _motion("accept", "enter", _CHOOSING, "Take what is highlighted", "OK"),
+    Action("close", "escape", (EDITING,), "Go back from an example; changes stay as a draft", "Back"),
+    Action("open", "enter", _TABLES, "Show the examples of the count, or unfold the section", "Examples"),
+    Action("edit", "enter", (EXAMPLES,), "Edit the example", "Edit"),
+    Action("first_better", "1", (PREFERRING,), "The first translation is better", "First"),
+    Action("second_better", "2", (PREFERRING,), "The second translation is better", "Second"),
+    Action("tie", "0 = space", (PREFERRING,), "Neither is better", "Tie"),
+    Action("take", "enter", (SETTLING,), "Settle it as the chosen side has it; 1 to 9 take a side", "Take"),
+    Action("amend", "e", (SETTLING,), "Settle it by editing the chosen side", "Edit"),
+    Action("next_dispute", "pagedown right", (SETTLING,), "Show the next disagreement", "Next"),
+    Action("previous_dispute", "pageup left", (SETTLING,), "Show the previous disagreement"),
+    Action("agreement", "a", (SETTLING,), "Show the agreement and the confusion of categories", "Agreement"),
+    _motion("next_table", "tab", _TABLES, "Go to the next table", "Next"),
+    _motion("previous_table", "shift+tab", _TABLES, "Go to the previous table"),
+    Action("filter", "f2", (STATISTICS,), "Filter by system, judge, document, length and more", "Filter"),
+    Action("break_down", "f3", (STATISTICS,), "Break the counts down", "By"),
+    Action("reveal", "f4", (STATISTICS,), "Show the systems' real names", "Names"),
     Action("retag", "tab", (EDITING,), "Select the first error, to retag or reshape it", "Retag"),
     _motion("retag_last", "shift+tab", (EDITING,), "Select the last error"),
     _motion("next_error", "tab", (TAGGING, MERGING), "Select the next error", "Next"),
@@ -46,23 +73,27 @@ ACTIONS = (
     Action("source_words", "@", (TAGGING,), "Point to the error's source words", "Source"),
     Action("mark", "ctrl+t", _JUDGING, "Mark words as an error, with no post-edit", "Mark"),
     Action("omission", "ctrl+o", _JUDGING, "Place an omission, and point to its source words", "Omission"),
-    _motion("left", "left", (TAGGING, POINTING), "Move the error's start, or the pointer, to the left"),
-    _motion("right", "right", (TAGGING, POINTING), "Move it to the right"),
+    _motion("left", "left", (TAGGING, POINTING, *_TABLES), "Move left: the error's start, or the pointer"),
+    _motion("right", "right", (TAGGING, POINTING, *_TABLES), "Move right"),
     _motion("extend_left", "shift+left <", (TAGGING, POINTING), "Move the error's or selection's end left"),
     _motion("extend_right", "shift+right >", (TAGGING, POINTING), "Move it to the right", "Extend"),
-    _motion("up", "up", _CHOOSING, "Move up"),
-    _motion("down", "down", _CHOOSING, "Move down"),
-    _motion("page_up", "pageup", (LISTING, DIALOG), "Move a page up"),
-    _motion("page_down", "pagedown", (LISTING, DIALOG), "Move a page down"),
+    _motion("up", "up", (*_CHOOSING, *_BROWSING, SETTLING), "Move up"),
+    _motion("down", "down", (*_CHOOSING, *_BROWSING, SETTLING), "Move down"),
+    _motion("page_up", "pageup", (LISTING, DIALOG, *_BROWSING), "Move a page up"),
+    _motion("page_down", "pagedown", (LISTING, DIALOG, *_BROWSING), "Move a page down"),
     Action("filter_status", "f2", (LISTING,), "Filter by status", "Status"),
     Action("filter_category", "f3", (LISTING,), "Filter by category", "Category"),
     Action("filter_system", "f4", (LISTING,), "Filter by system", "System"),
     Action("sort", "f5", (LISTING,), "Sort by number or by a score", "Sort"),
-    _motion("cancel", "escape", _CHOOSING, "Go back", "Back"),
-    Action("undo", "ctrl+z", _JUDGING, "Undo, also in earlier segments", "Undo"),
+    _motion("cancel", "escape", (*_CHOOSING, *PANES), "Go back", "Back"),
+    Action("contents", "ctrl+g", _TABLES, "Go to a table by its name", "Go to"),
+    Action("undo", "ctrl+z", (*_JUDGING, *_DECIDING), "Undo, also in earlier segments", "Undo"),
     Action("redo", "ctrl+y", _JUDGING, "Redo"),
-    Action("skip", "ctrl+l", _JUDGING, "Skip: leave this translation out of the counts", "Skip"),
+    Action(
+        "skip", "ctrl+l", (*_JUDGING, PREFERRING), "Skip: leave this translation out of the counts", "Skip"
+    ),
     Action("list", "ctrl+f", _JUDGING, "List, search and filter the segments", "List"),
+    Action("statistics", "ctrl+s", (*_JUDGING, *_DECIDING), "Show the statistics", "Statistics"),
     Action("jump", "ctrl+g", _JUDGING, "Go to a segment by its number", "Go to"),
     Action("previous", "pageup", _JUDGING, "Show the previous translation", "Previous"),
     Action("next", "pagedown ctrl+n", _JUDGING, "Show the next translation, without judging this", "Next"),
@@ -75,8 +106,10 @@ ACTIONS = (
     Action("flag_source", "f7", _JUDGING, "Flag the source as bad, or unflag it"),
     Action("flag_reference", "f8", _JUDGING, "Flag the reference as bad, or unflag it"),
     Action("muddle", "f9", _JUDGING, "Mark the whole translation as one Muddle"),
-    _motion("scroll_texts_up", "ctrl+up alt+up", _JUDGING, "Scroll long texts up"),
-    _motion("scroll_texts_down", "ctrl+down alt+down", _JUDGING, "Scroll long texts down"),
+    _motion("scroll_texts_up", "ctrl+up alt+up", _SCROLLING, "Scroll long texts up"),
+    _motion("scroll_texts_down", "ctrl+down alt+down", _SCROLLING, "Scroll long texts down", "Scroll"),
+    Action("settle", "alt+s", _HUBS, "Settle disagreements between judges, and conflicts of merges"),
+    Action("prefer", "alt+p", _HUBS, "Choose the better of two translations, blind"),
     Action("add_category", "", _JUDGING, "Add a category to the study"),
     Action("rename_category", "", _JUDGING, "Rename a category; its tags follow"),
     Action("theme", "", (ANYWHERE,), "Switch between the light and the dark theme"),

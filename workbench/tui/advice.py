@@ -30,9 +30,10 @@ class AdviceFeed:
 
     def start(self) -> None:
         """Once the first screen is up."""
-        self._started = True
-        self._spawn(self._warm_up())
-        self.update()
+        if not self._started:
+            self._started = True
+            self._spawn(self._warm_up())
+            self.update()
 
     def stop(self) -> None:
         self._started = False

@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import signal
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 
 from textual import events
 
@@ -15,6 +15,7 @@ from workbench.judging.session import Session
 from workbench.study.listing import Criteria
 from workbench.tui.judging import JudgingScreen
 from workbench.tui.keyboard import OrderedKeysApp
+from workbench.tui.panes import Panes
 from workbench.tui.preferences import Keymap, prefers_light, remember_theme
 from workbench.tui.screen import ActionScreen
 
@@ -34,19 +35,24 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         keymap: Keymap | None = None,
         guard: EnterGuard | None = None,
         adviser: AdviserProcess | None = None,
+        opening: Callable[[Panes], Awaitable[None]] | None = None,
     ) -> None:
+        """`opening` opens another screen than the judging screen. The app then ends with that one."""
         super().__init__()
         self.session = session
         self.keymap = keymap or Keymap()
         self.theme = _LIGHT if prefers_light() else _DARK
-        self._guard = guard or EnterGuard()
-        self._adviser = adviser or AdviserProcess(session.study.path, session.judge)
+        self.guard = guard or EnterGuard()
+        self.adviser = adviser or AdviserProcess(session.study.path, session.judge)
+        self.panes, self.opening = Panes(self), opening
+        self.refusal: UserError | None = None
+        """Why `opening` failed."""
         self._warned_of_loss = False
         self.last_search = Search(Criteria()), ""
         """The list opens as it was left."""
 
     def get_default_screen(self) -> JudgingScreen:
-        self.judging = JudgingScreen(self.session, self._guard, self._adviser)
+        self.judging = JudgingScreen(self.session, self.adviser)
         return self.judging
 
     @property
@@ -54,32 +60,55 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         """The topmost screen that takes its keys from the table of actions."""
         return next(it for it in reversed(self.screen_stack) if isinstance(it, ActionScreen))
 
+    @property
+    def editing(self) -> JudgingScreen:
+        """The topmost screen with an editor."""
+        return next(it for it in reversed(self.screen_stack) if isinstance(it, JudgingScreen))
+
+    def go_back(self) -> None:
+        if self.opening and self.screen_stack[-2] is self.judging:
+            self.action_leave()
+        else:
+            self.pop_screen()
+
     def open_output(self, segment: int, system: str | None = None) -> None:
         """Close all other screens, and edit this output. Raises UserError if there is none."""
         self.session.open(segment, system)
+        self.return_to_judging()
+
+    def return_to_judging(self) -> None:
+        self.opening = None
         while self.screen is not self.judging:
             self.pop_screen()
         self.judging.turned()
+        self.judging.start()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         if not self.is_headless:
             # Drafts are on disk whatever happens. This only hands the terminal back in good order.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             gc.freeze()  # A full collection would otherwise walk every imported module between two keys.
+        if self.opening:
+            try:
+                await self.opening(self.panes)
+            except UserError as error:
+                self.refusal = error
+                self.exit()
 
     def on_unmount(self) -> None:
-        self._adviser.close()
+        self.adviser.close()
 
     def on_app_blur(self) -> None:
-        self.session.effort.pause()
+        self.editing.session.effort.pause()
 
     def on_app_focus(self) -> None:
-        self.session.effort.touch()
+        if self.screen is self.editing:
+            self.editing.session.effort.touch()
 
     async def intercept(self, event: events.Event) -> bool:
         await self.judging.opened.wait()  # Keys may be typed ahead of the first screen.
-        if self.screen is self.judging:
-            self.session.effort.touch(keystrokes=1)
+        if self.screen is self.editing:
+            self.editing.session.effort.touch(keystrokes=1)
         return (
             isinstance(event, events.Key)
             and self.screen is self.action_screen
@@ -87,7 +116,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         )
 
     def caught_up(self) -> None:
-        self.judging.read_editor()
+        self.editing.read_editor()
 
     def action_list(self) -> Awaitable[None]:
         from workbench.tui.listing import ListScreen
@@ -104,8 +133,8 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
     def action_help(self) -> Awaitable[None]:
         from workbench.tui.dialogs import Help
 
-        self.session.effort.pause()
-        return self.push_screen(Help())
+        self.editing.session.effort.pause()
+        return self.push_screen(Help(self.action_screen))
 
     def action_theme(self) -> None:
         self.theme = _LIGHT if self.current_theme.dark else _DARK
@@ -113,12 +142,12 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
 
     def action_leave(self) -> None:
         try:
-            self.session.drafts.flush()
+            self.editing.session.drafts.flush()
         except UserError as error:
             if not self._warned_of_loss:
                 self._warned_of_loss = True
-                while self.screen is not self.judging:
+                while self.screen is not self.editing:
                     self.pop_screen()
-                self.judging.say(f"Not saved: {error}. Quit again to leave without it.", alarm=True)
+                self.editing.say(f"Not saved: {error}. Quit again to leave without it.", alarm=True)
                 return
         self.exit()

@@ -1,6 +1,6 @@
 """Users' text as styled content. It never passes through markup, and colour is never the only signal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
@@ -14,6 +14,7 @@ from workbench.records import Error, Span
 
 MUTED, POINTED = "$foreground 60%", "reverse"
 _REMOVED, _ADDED = "$text-error", "bold $text-success"
+_NEW = "bold underline $text-warning"
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLACE = "‸"
 
@@ -56,6 +57,25 @@ def marked(mt: str, errors: Sequence[Error], selected: int | None, focus: int | 
             styles.append(((start, end), style))
             signs += [_Sign(end, _PLACE * (start == end), style), _Sign(end, _number(index))]
     return _annotate(mt, styles, signs, focus)
+
+
+def numbered(
+    text: str, marks: Iterable[tuple[int, int, int]], chosen: Collection[int], *, corrected: bool = False
+) -> Annotated:
+    """Spans with the index of their error. The first of a chosen error is to be in view."""
+    styles, signs, starts = [], [], []
+    for start, end, index in marks:
+        style = f"underline {_ADDED if corrected else _REMOVED}" + f" {POINTED}" * (index in chosen)
+        styles.append(((start, end), style))
+        signs += [_Sign(end, _PLACE * (start == end), style), _Sign(end, _number(index))]
+        starts += [start] * (index in chosen)
+    return _annotate(text, styles, signs, min(starts, default=None))
+
+
+def contrasted(text: str, spans: Sequence[Span]) -> Annotated:
+    """With the words that another text does not have, in a style that says neither right nor wrong."""
+    spans = [span for span in spans if span[0] < span[1]]
+    return _annotate(text, [(span, _NEW) for span in spans], [], spans[0][0] if spans else None)
 
 
 def word_diff(

@@ -10,7 +10,8 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from mtcore.base.terminal import printable
-from workbench.tui.actions import ACTIONS, DIALOG
+from workbench.tui.actions import ACTIONS, DIALOG, PANES, Action, applies
+from workbench.tui.content import plain
 from workbench.tui.lines import Choices, spread
 from workbench.tui.screen import ActionScreen, Command, call
 
@@ -118,18 +119,63 @@ class Menu(Dialog):
         self._choices.move(self._choices.size.height)
 
 
+class Question(Dialog):
+    """Something to read whole before agreeing to it. Enter alone declines."""
+
+    AUTO_FOCUS = ""
+
+    def __init__(self, title: str, text: str, answer: str, then: Callable[[], object]) -> None:
+        super().__init__()
+        self._title, self._then = title, then
+        self._text = VerticalScroll(Static(plain(text)), id="question")
+        self._answers = [Content("No, go back"), Content(printable(answer))]
+        self._choices = Choices(lambda index: self.app.call_later(self._answer, index))
+        self._choices.styles.height = len(self._answers)
+
+    def compose(self) -> ComposeResult:
+        with self.box(self._title):
+            yield from (self._text, self._choices)
+
+    def on_mount(self) -> None:
+        self._choices.offer(len(self._answers), self._answers.__getitem__, 0)
+
+    async def action_accept(self) -> None:
+        await self._answer(self._choices.highlighted or 0)
+
+    def action_down(self) -> None:
+        self._choices.move(1)
+
+    action_up = action_down
+
+    def action_page_up(self) -> None:
+        self._text.scroll_page_up(animate=False)
+
+    def action_page_down(self) -> None:
+        self._text.scroll_page_down(animate=False)
+
+    async def _answer(self, index: int) -> None:
+        await self.close_and(self._then if index else lambda: None)
+
+
 class Help(Dialog):
     AUTO_FOCUS = "VerticalScroll"
 
+    def __init__(self, subject: ActionScreen) -> None:
+        super().__init__()
+        self._subject = subject
+
     def compose(self) -> ComposeResult:
-        lines = [Content(_RULES)]
-        for mode in dict.fromkeys(action.modes[0] for action in ACTIONS):
-            lines += [Content(), Content.styled(mode, "bold underline")]
-            for action in ACTIONS:
-                if action.modes[0] == mode:
-                    keys = " ".join(self.workbench.keymap.keys[action.id]) or "(palette)"
-                    lines.append(Content.assemble((f"{keys:<19}", "bold $text-accent"), action.help))
-        with self.box("Judging"), VerticalScroll():
+        mode, groups = self._subject.mode, dict[str, list[Action]]()
+        for action in ACTIONS:
+            if applies(action, mode) if mode in PANES else action.modes[0] not in PANES:
+                groups.setdefault(mode if mode in PANES else action.modes[0], []).append(action)
+        lines = [Content(self._subject.about or _RULES)]
+        for title, actions in groups.items():
+            lines += [Content(), Content.styled(title, "bold underline")]
+            for action in actions:
+                keys = " ".join(self.workbench.keymap.keys[action.id]) or "(palette)"
+                lines.append(Content.assemble((f"{keys:<19}", "bold $text-accent"), action.help))
+        with self.box("Help" if mode in PANES else "Judging"), VerticalScroll():
             yield Static(Content("\n").join(lines))
 
     def action_accept(self) -> None:

@@ -6,11 +6,11 @@ from functools import partial
 
 from textual import events, on
 from textual.app import ComposeResult, SuspendNotSupported
+from textual.content import Content
 from textual.message import Message
 
 from mtcore.base.errors import UserError
 from workbench.judging.adviser import Advice, Adviser, AdviserProcess
-from workbench.judging.guard import EnterGuard
 from workbench.judging.placeholders import lacking
 from workbench.judging.session import Session
 from workbench.judging.worksheet import BAD_REFERENCE, BAD_SOURCE
@@ -27,7 +27,7 @@ from workbench.tui.marking import Marking
 from workbench.tui.modes import Mode, Tagging
 from workbench.tui.picker import CategoryPicker
 from workbench.tui.screen import ActionScreen, Command
-from workbench.tui.status import status_line
+from workbench.tui.status import editing_hint, status_line
 from workbench.tui.texts import Texts
 
 _NOT_SAVED = "Not saved: "
@@ -43,13 +43,12 @@ class JudgingScreen(ActionScreen):
     AUTO_FOCUS = ""  # The mode decides.
     current: Mode
 
-    def __init__(self, session: Session, guard: EnterGuard, adviser: AdviserProcess) -> None:
+    def __init__(self, session: Session, adviser: AdviserProcess) -> None:
         super().__init__()
         self.session = session
         self.advice = AdviceFeed(self, adviser)
         self.marking = Marking(self)
         self._forms = Forms(self)
-        self._guard = guard
         self._notice: str | None = None
         self.opened = asyncio.Event()
         self._status = Lines("status")
@@ -68,8 +67,13 @@ class JudgingScreen(ActionScreen):
         )
         self.turned()
         self.opened.set()
-        self.call_after_refresh(session.tally.start)
-        self.call_after_refresh(self.advice.start)
+        if self is not self.workbench.judging or not self.workbench.opening:
+            self.call_after_refresh(self.start)
+
+    def start(self) -> None:
+        """Begin what runs in the background, once the screen is in view."""
+        self.session.tally.start()
+        self.advice.start()
 
     def on_unmount(self) -> None:
         self.advice.stop()
@@ -79,12 +83,14 @@ class JudgingScreen(ActionScreen):
         self.call_after_refresh(self.draw)  # The editor wraps its text only once it has its new width.
 
     def handlers(self) -> tuple[object, ...]:
-        return self.current, self, self.marking, self._forms, self.app
+        return self.current, self, self.marking, self._forms, self.workbench.panes, self.app
 
     def offers(self, action: actions.Action) -> bool:
         sheet, history, pointed = self.session.sheet, self.session.history, self.current.pointed
         has_reference = any(text is not None for text in sheet.item.segment.references)
         return {
+            "close": False,
+            "scroll_texts_down": self.desk.is_crowded,
             "retag": bool(sheet.errors),
             "undo": bool(history.done),
             "redo": bool(history.undone),
@@ -130,9 +136,7 @@ class JudgingScreen(ActionScreen):
         self.desk.texts.follow()
         self.select(None)
         self.advice.update()
-        # Once for keys that are already waiting, and again when the judge can see the text.
-        self._guard.arm()
-        self.call_after_refresh(self._guard.arm)
+        self.arm_guard()
 
     def select(self, index: int | None) -> None:
         """Tag an error, or with None go back to the editor."""
@@ -155,6 +159,12 @@ class JudgingScreen(ActionScreen):
         self.desk.draw(mode.selected, dragged or mode.pointed, picking=isinstance(mode, Tagging))
         self.say(self._notice or mode.hint(), alarm=bool(self._notice))
         self.key_bar.draw()
+
+    def editing_hint(self) -> str:
+        return editing_hint(self.session, self.workbench.keymap)
+
+    def status_line(self) -> Content:
+        return status_line(self.session, self.size.width - 2)
 
     def notice(self, message: str) -> None:
         """A warning that stays until the next key."""
@@ -181,7 +191,7 @@ class JudgingScreen(ActionScreen):
         self.draw()
 
     async def action_confirm(self) -> None:
-        if not self._guard.admits():
+        if not self.workbench.guard.admits():
             return
         sheet = self.session.sheet
         seen = [error.category for error in sheet.errors]
@@ -195,7 +205,7 @@ class JudgingScreen(ActionScreen):
                 self.turned()
 
     def action_skip(self) -> None:
-        if self._guard.admits():
+        if self.workbench.guard.admits():
             with self.explaining(_NOT_SAVED):
                 self.session.skip()
                 self.turned()
@@ -342,4 +352,4 @@ class JudgingScreen(ActionScreen):
         self.advice.update()
 
     def _draw_status(self) -> None:
-        self._status.show([status_line(self.session, self.size.width - 2)])
+        self._status.show([self.status_line()])

@@ -78,12 +78,19 @@ class Choices(Lines):
         self._top = min(max(self._top, index - self.size.height + 1), index)
         self._draw()
 
+    def scroll_to_row(self, index: int) -> None:
+        self._top = index
+        self._draw()
+
+    def index_at(self, y: int) -> int | None:
+        return self._top + y if self._top + y < self.count else None
+
     def on_resize(self) -> None:
         self._draw()
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and self._top + offset.y < self.count:
-            self._on_pick(self._top + offset.y)
+        if (offset := event.get_content_offset(self)) and (index := self.index_at(offset.y)) is not None:
+            self._on_pick(index)
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll(2)

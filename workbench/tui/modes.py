@@ -14,7 +14,6 @@ from workbench.records import Error, Span
 from workbench.taxonomy import Category
 from workbench.tui import actions
 from workbench.tui.desk import POST_EDIT, SOURCE, TRANSLATION, Pointed
-from workbench.tui.status import editing_hint
 
 if TYPE_CHECKING:
     from workbench.tui.judging import JudgingScreen
@@ -40,7 +39,7 @@ class Mode:
     def hint(self) -> str:
         if self.sheet.untagged() and not self.screen.advice.is_ready:
             return f"Suggestions are still loading. {self.key('retag').capitalize()} tags without them."
-        return editing_hint(self.session, self.screen.workbench.keymap)
+        return self.screen.editing_hint()
 
     def type(self, event: events.Key) -> None:
         """A key that is no action."""

@@ -38,6 +38,8 @@ class ActionScreen(Screen[None], inherit_bindings=False):
     """Subclasses set `mode`, and compose `hint` and `key_bar` last."""
 
     mode = ANYWHERE
+    about = ""
+    """What the help says before the keys, for a screen other than the judging screen and its list."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,7 +52,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
 
     def handlers(self) -> tuple[object, ...]:
         """Where `action_<id>` is looked for."""
-        return self, self.app
+        return self, self.workbench.panes, self.app
 
     def offers(self, action: Action) -> bool:
         """Whether an action is worth showing now. Its key works regardless, and may say why not."""
@@ -80,6 +82,11 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         if action:
             await self.perform(action)
         return action is not None
+
+    def arm_guard(self) -> None:
+        """Something new is to be decided. Once for keys that are already waiting, and again when it shows."""
+        self.workbench.guard.arm()
+        self.call_after_refresh(self.workbench.guard.arm)
 
     def say(self, message: str, *, alarm: bool = False) -> None:
         """An alarm takes as many lines as it needs."""

@@ -26,6 +26,7 @@ _CHARACTER = regex.compile(r"\X")
 class Passage(NamedTuple):
     name: str
     label: str
+    """Empty for one that goes with the passage above."""
     text: Annotated
     optional: bool = False
     """Whether it gives way when rows are scarce."""
@@ -78,7 +79,7 @@ class Texts(Lines):
         lines: list[Content] = []
         self._rows = []
         for passage, height in zip(passages, heights, strict=True):
-            if spaced:
+            if spaced and passage.label:
                 lines.append(Content())
                 self._rows.append(None)
             content = passage.text.content
@@ -161,7 +162,6 @@ def _margin(passage: Passage, row: int, top: int, height: int, length: int) -> C
     hidden = " ".join(filter(None, (f"↑{above}" * (above > 0), f"↓{below}" * (below > 0))))
     if row == top:
         label = passage.label if height > 1 or not hidden else f"{passage.label[: MARGIN - 2]}↕"
-        return Content.styled(
-            label.ljust(MARGIN), MUTED if passage.name in ("before", "after") else "$text-accent"
-        )
+        style = MUTED if passage.name in ("before", "after") else "$text-accent"
+        return Content.styled(label, style).truncate(MARGIN, pad=True)
     return Content.styled((hidden if row == top + height - 1 else "").ljust(MARGIN), MUTED)

@@ -1,0 +1,220 @@
+"""Outputs on which judges, or two copies of one judge's work, differ; and settling them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from workbench.analysis.agreement import match
+from workbench.analysis.ledger import severity_of
+from workbench.judging.worksheet import Work
+from workbench.records import Judgment, Segment, Status
+from workbench.study import Study
+from workbench.study.judgments import Thread, prevailing, thread_of
+from workbench.study.verdicts import Mark
+
+SETTLED = "(settled)"
+"""The judge of a settlement. Under a person's own name it would displace their original."""
+
+
+@dataclass(frozen=True)
+class Dispute:
+    segment: Segment
+    system: str
+    sides: tuple[Judgment, ...]
+    overruled: tuple[Judgment, ...] = ()
+    """The sides that gave way in a merge to the same judge's later work."""
+    settlement: Judgment | None = None
+    draft: Judgment | None = None
+    """An unfinished settlement."""
+
+    @property
+    def is_open(self) -> bool:
+        """A judge who has since changed their mind opens it again."""
+        if self.settlement is None:
+            return True
+        seen = self.settlement.extra.get("settles")
+        if seen is None:  # It was imported.
+            return False
+        return any(_id(side) not in seen for side in self.sides)
+
+    def contested(self, side: Judgment) -> set[int]:
+        """The errors of a side that some other side does not have."""
+        return {at for other in self.sides if other is not side for at in _unshared(side, other)}
+
+    def settled_as(self, side: Judgment, by: str) -> Judgment:
+        """A settlement with the content of `side`. It is of a rated system if the sides are."""
+        earlier = self.settlement
+        return replace(
+            side,
+            judge=earlier.judge if earlier else SETTLED,
+            system=earlier.system
+            if earlier
+            else self.system
+            if any(it.system for it in self.sides)
+            else None,
+            status=Status.CONFIRMED if side.status is Status.CONFIRMED else Status.SKIPPED,
+            settled=True,
+            seconds=None,
+            keystrokes=None,
+            extra={**side.extra, "settled_by": by, "settles": list(map(_id, self.sides))},
+            revision=None,
+        )
+
+
+def find_disputes(study: Study, systems: Sequence[str]) -> list[Dispute]:
+    """Settled ones too. The conflicts of merges come first."""
+    rows = study.database.run(
+        "SELECT segment FROM revisions WHERE status != 'draft' GROUP BY segment, mt HAVING count(*) > 1"
+    )
+    found: dict[tuple[str, ...], Dispute] = {}
+    for number in sorted({number for (number,) in rows}):
+        for it in hearings(study, number, systems):
+            if it.overruled or (it.settlement and it.sides) or any(it.contested(side) for side in it.sides):
+                found.setdefault(tuple(map(_id, it.sides)), it)
+    # Within a segment the order is the texts', which does not give their systems away.
+    return sorted(found.values(), key=lambda it: (not it.overruled, it.segment.number, it.sides[0].mt))
+
+
+def hearings(study: Study, number: int, systems: Sequence[str]) -> Iterator[Dispute]:
+    """All that the judges say about each of these systems' outputs of a segment, alike or not."""
+    segment, revisions = study.segment(number), study.judgments.revisions([number])
+    assert segment is not None
+    threads: defaultdict[Thread, list[Judgment]] = defaultdict(list)
+    for it in revisions:
+        if it.status is not Status.DRAFT:
+            threads[thread_of(it)].append(it)
+    for system, output in study.outputs_of_segment(number).items():
+        if system not in systems:
+            continue
+        heads = prevailing([it[-1] for it in threads.values()], system, output.text)
+        sides, overruled = [], []
+        for head in heads:
+            rivals = _rivals(threads[thread_of(head)])
+            if head.settled:  # Two copies may each have settled it. The later one must know of the other.
+                sides += (
+                    [*rivals] if {*map(_id, rivals)} <= {*head.extra.get("settles", ())} else [head, *rivals]
+                )
+            elif rivals or head.status is Status.CONFIRMED:
+                sides += [head, *rivals]
+            overruled += rivals
+        settlements = (it for it in heads if it.settled and it.status.is_verdict)
+        drafts = (it for it in revisions if it.status is Status.DRAFT and it.settled and it.mt == output.text)
+        yield Dispute(
+            segment,
+            system,
+            tuple(sides),
+            tuple(overruled),
+            max(settlements, key=_time, default=None),
+            next((it for it in drafts if it.system in (system, None)), None),
+        )
+
+
+class Settling:
+    """One person's way through the disputes. A method that cannot save raises UserError and stays put."""
+
+    def __init__(self, study: Study, by: str, disputes: list[Dispute]) -> None:
+        self.disputes = disputes
+        self.position = next((at for at, it in enumerate(disputes) if it.is_open), 0)
+        self._study, self._by = study, by
+        self._undo: list[tuple[int, list[Judgment]]] = []
+
+    @property
+    def dispute(self) -> Dispute:
+        return self.disputes[self.position]
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    def take(self, side: Judgment) -> None:
+        """Settle as this side has it, and turn to the next open dispute."""
+        dispute = self.dispute
+        settlement = dispute.settled_as(side, self._by)
+        with self._study.transaction():
+            displaced = []
+            if side.status is not Status.CONFIRMED and any(side is it for it in dispute.overruled):
+                # Only confirmed settlements replace the originals, so the judge's own skip must stand again.
+                displaced.append(self._study.judgments.history(side)[-1])
+                self._study.judgments.append(side)
+            self._study.judgments.save(settlement)
+        self.settled(settlement, displaced)
+
+    def settled(self, settlement: Judgment, displaced: Sequence[Judgment] = ()) -> None:
+        """The dispute in hand has been stored as settled."""
+        withdrawal = replace(settlement, status=Status.WITHDRAWN, post_edit=None, errors=(), extra={})
+        earlier = [*displaced, self.dispute.settlement or withdrawal, *filter(None, [self.dispute.draft])]
+        self._undo.append((self.position, earlier))
+        self.reread()
+        size = len(self.disputes)
+        ahead = (at % size for at in range(self.position, self.position + size))
+        self.position = next((at for at in ahead if self.disputes[at].is_open), self.position)
+
+    def undo(self) -> bool:
+        if not self._undo:
+            return False
+        position, earlier = self._undo[-1]
+        with self._study.transaction():
+            for judgment in earlier:
+                self._study.judgments.save(judgment)
+        self._undo.pop()
+        self.position = position
+        self.reread()
+        return True
+
+    def step(self, steps: int) -> None:
+        self.position = (self.position + steps) % len(self.disputes)
+        self.reread()
+
+    def reread(self) -> None:
+        """Others may be at work in the same file."""
+        [fresh] = hearings(self._study, self.dispute.segment.number, [self.dispute.system])
+        if fresh.sides:
+            self.disputes[self.position] = fresh
+
+
+def _rivals(thread: Sequence[Judgment]) -> list[Judgment]:
+    """The verdicts that neither stand nor were revised: another copy's work on the same output."""
+    if len(thread) < 2:
+        return []
+    by_id = {_id(it): it for it in thread}
+    children = [
+        (by_id[it.revision.parent], it) for it in thread if it.revision and it.revision.parent in by_id
+    ]
+    # A merge may put a verdict back on top as its own child, which revises nothing.
+    spoken_for = [_gist(thread[-1]), *(_gist(old) for old, new in children if _gist(old) != _gist(new))]
+    rivals = []
+    for it in thread:
+        if it.status.is_verdict and _gist(it) not in spoken_for:
+            rivals.append(it)
+            spoken_for.append(_gist(it))
+    return rivals
+
+
+def _unshared(ours: Judgment, theirs: Judgment) -> list[int]:
+    one, other = (
+        {
+            at: Mark(it.category or "", it.mt_spans, (), it.source_spans, severity_of(it.severity))
+            for at, it in enumerate(side.errors)
+        }
+        for side in (ours, theirs)
+    )
+    return [
+        i
+        for i, j in match(one, other)
+        if i >= 0 and (j < 0 or (one[i].category, one[i].severity) != (other[j].category, other[j].severity))
+    ]
+
+
+def _gist(judgment: Judgment) -> tuple[Status, Work]:
+    return judgment.status, Work.of(judgment)
+
+
+def _id(judgment: Judgment) -> str:
+    assert judgment.revision is not None
+    return judgment.revision.id
+
+
+def _time(judgment: Judgment) -> datetime:
+    assert judgment.revision is not None
+    return judgment.revision.time
