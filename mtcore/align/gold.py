@@ -1,7 +1,8 @@
 """Links made by people, and how well other links match them (Och and Ney 2003)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from mtcore.base.errors import UserError
 from mtcore.text.lines import read_lines
 from mtcore.text.links import LINK
 
-_LINK = re.compile(r"([0-9]{1,4})([-?pP])([0-9]{1,4})")
+_LINK = re.compile(r"([0-9]{1,4})([-?pP])([0-9]{1,4})(?::[0-9.]+)?")
 
 
 class Gold(NamedTuple):
@@ -22,6 +23,13 @@ class Gold(NamedTuple):
 
     def take(self, numbers: Array) -> "Gold":
         return Gold(self.sure.take(numbers), self.possible.take(numbers))
+
+
+class Links(NamedTuple):
+    """Of one pair."""
+
+    sure: set[tuple[int, int]]
+    possible: set[tuple[int, int]]
 
 
 class Score(NamedTuple):
@@ -40,29 +48,56 @@ def read_gold(path: Path, text: tuple[Words, Words] | None = None) -> Gold:
         if len(lines) < size or any(line.strip() for line in lines[size:]):
             raise UserError(f"{path} has {len(lines):,} lines for {size:,} sentence pairs; give one for each")
         lines = lines[:size]
-    sure, possible = [], []
-    for number, line in enumerate(lines):
-        links = _parse(line, f"{path}, line {number + 1}")
-        if text:
-            rows, columns = (len(side.ids.row(number)) for side in text)
-            for source, target, _ in links:
-                if source >= rows or target >= columns:
-                    raise UserError(
-                        f"{path}, line {number + 1}: link {source}-{target} is outside a pair of {rows} and "
-                        f"{columns} words; count from 0, and put the source word first"
-                    )
-        sure.append(sorted({(source, target) for source, target, is_sure in links if is_sure}))
-        possible.append(sorted({(source, target) for source, target, _ in links}))
-    return Gold(Ragged.of(sure, LINK), Ragged.of(possible, LINK))
+    lengths: Iterator[Sequence[int] | None]
+    lengths = zip(*(side.ids.lengths.tolist() for side in text), strict=True) if text else repeat(None)
+    return _gold_of([parse_line(path, number, line, next(lengths)) for number, line in enumerate(lines, 1)])
 
 
-def _parse(line: str, place: str) -> Sequence[tuple[int, int, bool]]:
-    links = []
+def parse_line(path: Path, number: int, line: str, lengths: Sequence[int] | None = None) -> Links:
+    """One line of a file of links, for a pair of these lengths. A chance after a link is ignored."""
+    links = Links(set(), set())
     for token in line.split():
-        if not (link := _LINK.fullmatch(token)):
-            raise UserError(f"{place}: {token[:30]!r} is not a link; write 3-4, or 3?4 for a possible one")
-        links.append((int(link[1]), int(link[3]), link[2] == "-"))
+        if not (match := _LINK.fullmatch(token)):
+            raise UserError(
+                f"{path}, line {number}: {token[:30]!r} is not a link; write 3-4, or 3?4 for a possible one"
+            )
+        link = int(match[1]), int(match[3])
+        if lengths and (link[0] >= lengths[0] or link[1] >= lengths[1]):
+            raise UserError(
+                f"{path}, line {number}: link {token} is outside a pair of {lengths[0]} and {lengths[1]} "
+                "words; count from 0, and put the source word first"
+            )
+        links.possible.add(link)
+        if match[2] == "-":
+            links.sure.add(link)
     return links
+
+
+def _gold_of(rows: Sequence[Links]) -> Gold:
+    sure, possible = (Ragged.of([sorted(row[kind]) for row in rows], LINK) for kind in range(2))
+    return Gold(sure, possible)
+
+
+def score_file(links: Path, gold: Path, first_line: int | None) -> Score:
+    """Score a file of links, or as many of its lines from `first_line` as there are gold pairs."""
+    lines, gold_lines = read_lines(links), read_lines(gold)
+    start = (first_line or 1) - 1
+    # Blank lines past the other file's end are an editor's, not pairs without links.
+    left = len(lines) - start
+    if any(map(str.strip, gold_lines[max(left, 0) :])):
+        raise UserError(
+            f"{links} ends at line {len(lines):,}, before the {len(gold_lines):,} pairs of {gold} do"
+        )
+    if first_line is None and any(map(str.strip, lines[len(gold_lines) :])):
+        raise UserError(
+            f"{links} has {len(lines):,} lines but {gold} has {len(gold_lines):,}; "
+            "say with --from-line where the gold pairs start"
+        )
+    expected = _gold_of([parse_line(gold, n, line) for n, line in enumerate(gold_lines[:left], 1)])
+    if not len(expected.sure.values):
+        raise UserError(f"{gold} has no sure links to score against; write them as 3-4")
+    scored = enumerate(lines[start : start + len(gold_lines)], start + 1)
+    return score(_gold_of([parse_line(links, n, line) for n, line in scored]).possible, expected)
 
 
 def score(links: Ragged, gold: Gold) -> Score:

@@ -18,8 +18,9 @@ from mtcore.base.kernels import ZERO, helper, inline
 
 REACH = 7
 FAR = 2 * REACH + 1
-JUMPS = FAR + 1
+JUMPS = FAR + 1  # As many as there are lanes.
 _TINY = np.float32(1e-18)  # Smaller masses would lead to denormal numbers, which are slow.
+_IS_NEAR = (np.arange(JUMPS) != FAR).astype(np.float32)
 
 
 class Trellis(NamedTuple):
@@ -30,13 +31,13 @@ class Trellis(NamedTuple):
     onward: Array  # The weight of all that follows a jump to a state.
     backward: Array  # (I,)
     scales: Array  # (J + 1,) what makes each row of `resting` sum to 1
-    near: Array  # (FAR,) what each near jump weighs more than a far one
+    jumps: Array  # (J + 1, JUMPS), flattened; see `set_jumps`
 
 
 def new_trellis(longest: int) -> Trellis:
     """For sentences of up to this many words."""
     width = longest + 3 * LANES
-    sizes = [*[(longest + 2) * width] * 3, width, longest + 1, FAR]
+    sizes = [*[(longest + 2) * width] * 3, width, longest + 1, (longest + 1) * JUMPS]
     return Trellis(*(np.zeros(size, np.float32) for size in sizes))
 
 
@@ -64,8 +65,11 @@ def forward_backward(emissions: Array, empty: Array, jumps: Array, counts: Array
     for word in range(words):
         for state in range(states):
             trellis.cells[row_start(word, states) + state] = emissions[word, state]
-    log_total = math.log(infer(words, states, empty, jumps, trellis))
-    count_jumps(words, states, jumps, counts, trellis)
+    for word in range(words + 1):
+        set_jumps(word, load(jumps, 0), trellis)
+    log_total = math.log(infer(words, states, empty, trellis))
+    for word in range(words + 1):
+        store(counts, 0, load(counts, 0) + jumps_taken(word, words, states, trellis))
     for word in range(words):
         log_total -= math.log(trellis.scales[word + 1])
         for state in range(states):
@@ -80,29 +84,46 @@ def clear(words: int, states: int, trellis: Trellis) -> None:
         store(trellis.cells, place, spread(0))
 
 
+@inline
+def set_jumps(word: int, weights: Lanes, trellis: Trellis) -> None:
+    """The weights of the jump to this word's state or, after the last word, to the end.
+
+    Near jumps are kept as what they weigh more than a far one, since every state gets that much.
+    """
+    store(trellis.jumps, word * JUMPS, weights)
+    far = trellis.jumps[word * JUMPS + FAR]
+    store(trellis.jumps, word * JUMPS, weights - far)
+    trellis.jumps[word * JUMPS + FAR] = far
+
+
+@inline
+def _jump_weight(word: int, distance: int, jumps: Array) -> float:
+    near = jumps[word * JUMPS + distance + REACH] if abs(distance) <= REACH else ZERO
+    return near + jumps[word * JUMPS + FAR]  # type: ignore[no-any-return]
+
+
 @helper
-def infer(words: int, states: int, empty: Array, jumps: Array, trellis: Trellis) -> float:
+def infer(words: int, states: int, empty: Array, trellis: Trellis) -> float:
     """Turn `trellis.cells` into posteriors. Returns the weight of all paths, times all the scales."""
-    for jump in range(FAR):
-        trellis.near[jump] = jumps[jump] - jumps[FAR]
-    _forward(words, states, empty, jumps[FAR], trellis)
+    _forward(words, states, empty, trellis)
     last = row_start(words, states)
     end = ZERO
     for state in range(-1, states):
-        end += trellis.resting[last + state] * trellis.scales[words] * jumps[jump_class(states - state)]
+        end += trellis.resting[last + state] * _jump_weight(words, states - state, trellis.jumps)
+    end *= trellis.scales[words]
     for place in range(last - LANES, row_start(words + 1, states), LANES):
         store(trellis.onward, place, spread(0))
     trellis.onward[last + states] = 1 / end
     for state in range(states):
-        trellis.backward[state] = jumps[jump_class(states - state)] / end
-    _backward(words, states, empty, jumps[FAR], trellis)
-    return end
+        trellis.backward[state] = _jump_weight(words, states - state, trellis.jumps) / end
+    _backward(words, states, empty, trellis)
+    return end  # type: ignore[no-any-return]
 
 
 @inline
-def _forward(words: int, states: int, empty: Array, far: float, trellis: Trellis) -> None:
+def _forward(words: int, states: int, empty: Array, trellis: Trellis) -> None:
     """Leaves in `onward` the forward mass of the paths on which each state emits each word."""
-    cells, resting, arrived, _, scales, near = trellis
+    cells, resting, arrived, _, scales, jumps = trellis
     width = row_start(1, states) - LANES
     for place in range(0, width + LANES, LANES):
         store(resting, place, spread(0))
@@ -111,7 +132,7 @@ def _forward(words: int, states: int, empty: Array, far: float, trellis: Trellis
         row, scale = row_start(word, states), scales[word]
         stay, mass = empty[word] * scale, spread(0)
         for place in range(row, row + states, LANES):
-            inflow = _weighted(resting, place + REACH, -1, near) * scale + far
+            inflow = _weighted(resting, place + REACH, -1, jumps, word) * scale + jumps[word * JUMPS + FAR]
             emitted = inflow * load(cells, place)
             rests = emitted + load(resting, place) * stay
             store(arrived, place, emitted)
@@ -124,8 +145,8 @@ def _forward(words: int, states: int, empty: Array, far: float, trellis: Trellis
 
 
 @inline
-def _backward(words: int, states: int, empty: Array, far: float, trellis: Trellis) -> None:
-    cells, _, onward, backward, scales, near = trellis
+def _backward(words: int, states: int, empty: Array, trellis: Trellis) -> None:
+    cells, _, onward, backward, scales, jumps = trellis
     for word in range(words - 1, -1, -1):
         row, scale, mass = row_start(word, states), scales[word + 1], spread(0)
         store(onward, row - LANES, spread(0))
@@ -135,35 +156,31 @@ def _backward(words: int, states: int, empty: Array, far: float, trellis: Trelli
             store(cells, row + state, load(onward, row + state) * after)
             store(onward, row + state, follows)
             mass += follows
-        anywhere, stay = total(mass) * far, empty[word] * scale
+        anywhere, stay = total(mass) * jumps[word * JUMPS + FAR], empty[word] * scale
         for state in range(0, states, LANES):
-            outflow = _weighted(onward, row + state - REACH, 1, near) + anywhere
+            outflow = _weighted(onward, row + state - REACH, 1, jumps, word) + anywhere
             store(backward, state, outflow + load(backward, state) * stay)
 
 
 @inline
-def _weighted(masses: Array, first: int, step: int, near: Array) -> Lanes:
+def _weighted(masses: Array, first: int, step: int, jumps: Array, word: int) -> Lanes:
     """The sum over the near jumps, for LANES states at once."""
     found = spread(0)
     for jump in range(FAR):
-        found += load(masses, first + step * jump) * near[jump]
+        found += load(masses, first + step * jump) * jumps[np.uint64(word * JUMPS + jump)]
     return found
 
 
-@helper
-def count_jumps(words: int, states: int, jumps: Array, counts: Array, trellis: Trellis) -> None:
-    """After `infer`, add the expected number of each jump to `counts`."""
-    cells, resting, onward, _, scales, _ = trellis
-    linked = spread(0)
-    for place in range(0, row_start(words, states), LANES):
+@inline
+def jumps_taken(word: int, words: int, states: int, trellis: Trellis) -> Lanes:
+    """After `infer`, the chance of each jump that `set_jumps` weighed."""
+    cells, resting, onward, _, scales, jumps = trellis
+    row = row_start(word, states)
+    flow, linked = spread(0), spread(0)
+    for place in range(row - 1, row + states):
+        flow += load(onward, place - REACH) * resting[np.uint64(place)]
+    for place in range(row, row + states, LANES):
         linked += load(cells, place)
-    remaining = total(linked) + 1
-    for jump in range(FAR):
-        flow = spread(0)
-        for word in range(words + 1):
-            row = row_start(word, states)
-            for place in range(row - 1, row + states, LANES):
-                flow += load(resting, place) * load(onward, place + jump - REACH) * scales[word]
-        counts[jump] += total(flow) * jumps[jump]
-        remaining -= total(flow) * jumps[jump]
-    counts[FAR] += max(remaining, 0)
+    near = flow * (load(jumps, word * JUMPS) + jumps[word * JUMPS + FAR]) * scales[word] * load(_IS_NEAR, 0)
+    far = (total(linked) if word < words else np.float32(1)) - total(near)
+    return near + (1 - load(_IS_NEAR, 0)) * max(far, ZERO)

@@ -16,11 +16,12 @@ from numba.extending import intrinsic, models, overload, register_model
 from mtcore.base.arrays import Array
 
 LANES = 16
+KEYS = 8
 Lanes = Any
-"""Takes `+` and `*` with other lanes and with numbers."""
+"""Takes `+`, `-` and `*` with other lanes and with numbers."""
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_PLACES = ir.VectorType(ir.IntType(32), LANES)
+_KEYS = ir.VectorType(ir.IntType(32), KEYS)
 _FREELY = ("reassoc", "contract", "nsz")
 
 
@@ -32,12 +33,15 @@ _LANES = _LanesType("float32x16")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+def _repeat(builder: Any, number: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
 def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _LANES:
         return value
-    number = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _PLACES(None))
+    return _repeat(builder, context.cast(builder, value, kind, types.float32), _VECTOR)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -45,8 +49,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
 
 
-def _is_flat(array: Any) -> bool:
-    return bool(array.dtype == types.float32 and array.layout == "C")
+def _is_flat(array: Any, dtype: Any = types.float32) -> bool:
+    return bool(array.dtype == dtype and array.layout == "C")
 
 
 def _spread(_typing: Any, number: Any) -> Any:
@@ -76,6 +80,20 @@ def _total(_typing: Any, _lanes: Any) -> Any:
     return types.float32(_LANES), emit
 
 
+def _first_or_zero(_typing: Any, array: Any, _place: Any, _wanted: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, arguments), _KEYS.as_pointer())
+        keys = builder.load(address, align=4, typ=_KEYS)
+        matches = (
+            builder.icmp_signed("==", keys, key)
+            for key in (_repeat(builder, arguments[2], _KEYS), _KEYS(None))
+        )
+        bits = builder.zext(builder.bitcast(builder.or_(*matches), ir.IntType(KEYS)), ir.IntType(64))
+        return builder.cttz(builder.or_(bits, ir.IntType(64)(1 << KEYS)), cgutils.true_bit)
+
+    return (types.int64(array, types.intp, types.int32), emit) if _is_flat(array, types.int32) else None
+
+
 def _count_bits(_typing: Any, number: Any) -> Any:
     return number(number), lambda _context, builder, _, values: builder.ctpop(values[0])
 
@@ -98,8 +116,10 @@ def _define(operation: Any, instruction: str) -> None:
     overload(operation, jit_options={"forceinline": True})(choose)
 
 
-for _operation, _instruction in ((operator.add, "fadd"), (operator.iadd, "fadd"), (operator.mul, "fmul")):
-    _define(_operation, _instruction)
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
 
 spread = cast(Callable[[float], Lanes], intrinsic(_spread))
 """One number in every lane."""
@@ -108,3 +128,5 @@ load = cast(Callable[[Array, int], Lanes], intrinsic(_load))
 store = cast(Callable[[Array, int, Lanes], None], intrinsic(_store))
 total = cast(Callable[[Lanes], float], intrinsic(_total))
 count_bits = cast(Callable[[int], int], intrinsic(_count_bits))
+first_or_zero = cast(Callable[[Array, int, int], int], intrinsic(_first_or_zero))
+"""Which of the KEYS int32 values from a place onwards is the first to be the wanted one or 0; else KEYS."""

@@ -1,12 +1,16 @@
 """Tokenised text, as the aligners read it."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from mtcore.base.arrays import Array, Ragged
-from mtcore.text.vocabulary import Vocabulary
+
+_PART = 500_000  # Cells; fixed, so that no result depends on the number of threads.
 
 
 class Words(NamedTuple):
@@ -17,8 +21,12 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, sentences: Iterable[Sequence[str]]) -> Self:
-        vocabulary = Vocabulary()
-        return cls(vocabulary.add_all(sentences), vocabulary.words)
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        ids, offsets = array("i"), array("q", [0])
+        for sentence in sentences:
+            ids.fromlist([numbers[word] for word in sentence])
+            offsets.append(len(ids))
+        return cls(Ragged(np.frombuffer(ids, np.int32), np.frombuffer(offsets, np.int64)), list(numbers))
 
     @classmethod
     def join(cls, parts: Sequence["Words"]) -> Self:
@@ -34,3 +42,14 @@ class Words(NamedTuple):
 
     def sentence(self, number: int) -> list[str]:
         return [self.vocabulary[word] for word in self.ids.row(number).tolist()]
+
+    def frequencies(self) -> Array:
+        counts = np.zeros(len(self.vocabulary), np.int64)
+        np.add.at(counts, self.ids.values, 1)  # bincount would first copy the text to 64 bits.
+        return counts
+
+
+def in_parts(cells: Array) -> list[Array]:
+    """The numbers of the sentences, which have so many cells each, in one or more runs of like work."""
+    filled = np.cumsum(cells + 1) // _PART
+    return np.split(np.arange(len(cells)), np.flatnonzero(np.diff(filled)) + 1)

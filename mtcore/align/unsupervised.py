@@ -1,20 +1,25 @@
-"""The aligner that needs nothing but parallel text."""
+"""The aligner that needs nothing but parallel text: two HMMs, one for each direction, trained to agree."""
 
 import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from mtcore.align.agreement import Model, agreed, fit, links_above
-from mtcore.align.text import Words
-from mtcore.base.arrays import Array, Ragged, load_arrays, offsets_of, save_arrays
-from mtcore.base.hashing import find_keys, pack_all
+from mtcore.align.association import Lexicon
+from mtcore.align.expectation import ASSOCIATION, HMM, Query, Side, expect
+from mtcore.align.language import Language, Statistics
+from mtcore.align.learning import learn
+from mtcore.align.text import Words, in_parts
+from mtcore.base.arrays import Array, Ragged, load_arrays, save_arrays
 from mtcore.base.progress import Advance, unwatched
-from mtcore.text.links import Bitext
+from mtcore.base.threads import ordered_map
+from mtcore.text.links import LINK, Bitext
 
 THRESHOLD = 0.25
-_LETTERS = 4
+_ALL = -1.0
+_Result = TypeVar("_Result")
 
 
 class Cells(NamedTuple):
@@ -28,56 +33,88 @@ class Cells(NamedTuple):
     offsets: Array
 
 
+class _Arrays(NamedTuple):
+    source: Statistics
+    target: Statistics
+    lexicon: Lexicon
+
+
 class Aligner:
     """Aligns any text, whatever its vocabulary."""
 
-    def __init__(self, model: Model, stems: list[dict[str, int]]) -> None:
-        self._model, self._stems = model, stems
+    def __init__(self, source: Language, target: Language, lexicon: Lexicon) -> None:
+        self._languages, self._lexicon = (source, target), lexicon
+        self._last: dict[int, tuple[list[str], Side]] = {}
+
+    def links(self, source: Words, target: Words, threshold: float = THRESHOLD, jobs: int = 1) -> Ragged:
+        """A row of LINK for each sentence: those whose two posteriors multiply to more than `threshold`."""
+        return Ragged.join(self.map_parts(as_links, source, target, Query(HMM, float(threshold)), jobs))
 
     def posteriors(self, source: Words, target: Words, jobs: int = 1) -> Cells:
         """The chance of each link. That takes 8 bytes a cell, so pass a large corpus in parts."""
-        found = agreed(self._model, _encode(self._stems, source, target))
-        return Cells(found.forward, found.backward, offsets_of(source.ids.lengths * target.ids.lengths))
+        return self._cells(source, target, HMM, jobs)
 
     def lexicons(self, source: Words, target: Words, jobs: int = 1) -> Cells:
         """p(target word | source word) forward, and p(source word | target word) backward. Never 0."""
-        bitext, model = _encode(self._stems, source, target), self._model
-        repeats = bitext.target.lengths[bitext.source.row_numbers]
-        rows = np.repeat(bitext.source.values, repeats)
-        columns = bitext.target.take(bitext.source.row_numbers).values
-        slots = find_keys(model.pairs, model.pair_index, pack_all(rows, columns))
-        counts = np.where(slots < 0, np.float32(1e-9), model.counts[slots])
-        offsets = offsets_of(source.ids.lengths * target.ids.lengths)
-        return Cells(counts / model.source.totals[rows], counts / model.target.totals[columns], offsets)
+        association, _, offsets = self._cells(source, target, ASSOCIATION, jobs)
+        source_shares, target_shares = (
+            text.ids.mapped((self._side(side, text).words["form_links"] + 1) / self._lexicon.links)
+            for side, text in enumerate((source, target))
+        )
+        sentences = source.ids.row_numbers
+        forward = association * target_shares.take(sentences).values
+        backward = association * np.repeat(source_shares.values, target.ids.lengths[sentences])
+        return Cells(np.minimum(forward, 1), np.minimum(backward, 1), offsets)
 
-    def links(self, source: Words, target: Words, threshold: float = THRESHOLD, jobs: int = 1) -> Ragged:
-        """A row of LINK for each sentence. A lower threshold gives more links."""
-        bitext = _encode(self._stems, source, target)
-        return links_above(bitext, agreed(self._model, bitext).agreed, threshold)
+    def map_parts(
+        self, function: Callable[[Ragged], _Result], source: Words, target: Words, query: Query, jobs: int
+    ) -> Iterator[_Result]:
+        """Apply a function to the rows of CANDIDATE links of each run of sentences, in order."""
+        sides = self._side(0, source), self._side(1, target)
+
+        def run(sentences: Array) -> _Result:
+            part = Bitext(source.ids.take(sentences), target.ids.take(sentences))
+            return function(expect(part, *sides, self._lexicon, query).candidates)
+
+        return ordered_map(run, in_parts(source.ids.lengths * target.ids.lengths), jobs)
+
+    def _cells(self, source: Words, target: Words, model: int, jobs: int) -> Cells:
+        cells, offsets = Ragged.join(
+            self.map_parts(lambda rows: rows, source, target, Query(model, _ALL), jobs)
+        )
+        return Cells(cells["forward"].copy(), cells["backward"].copy(), offsets)
+
+    def _side(self, number: int, text: Words) -> Side:
+        """Remembered, since the parts of a corpus share one large vocabulary."""
+        vocabulary, side = self._last.get(number, (None, None))
+        if side is None or vocabulary is not text.vocabulary or len(side.words) != len(vocabulary):
+            language = self._languages[number]
+            side = language.side(language.spell(text.vocabulary))
+            self._last[number] = text.vocabulary, side
+        return side
 
     def save(self, folder: Path) -> None:
         """Write files named `unsupervised.*` into a folder that exists."""
-        save_arrays(folder / "unsupervised", self._model)
-        (folder / "unsupervised.json").write_text(json.dumps(self._stems), encoding="utf-8")
+        source, target = self._languages
+        save_arrays(folder / "unsupervised", _Arrays(source.statistics, target.statistics, self._lexicon))
+        words = [[language.forms, language.stems] for language in self._languages]
+        (folder / "unsupervised.json").write_text(json.dumps(words), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        stems = json.loads((folder / "unsupervised.json").read_bytes())
-        return cls(load_arrays(folder / "unsupervised", Model), stems)
+        source, target = json.loads((folder / "unsupervised.json").read_bytes())
+        arrays = load_arrays(folder / "unsupervised", _Arrays)
+        return cls(
+            Language(source[0], source[1], arrays.source),
+            Language(target[0], target[1], arrays.target),
+            arrays.lexicon,
+        )
 
 
 def train(source: Words, target: Words, jobs: int = 1, advance: Advance = unwatched) -> Aligner:
     """`advance` counts to 1."""
-    stems = []
-    for side in (source, target):
-        seen = (side.vocabulary[word].lower()[:_LETTERS] for word in np.unique(side.ids.values))
-        stems.append({stem: number for number, stem in enumerate(dict.fromkeys(seen))})
-    return Aligner(fit(_encode(stems, source, target), jobs, advance), stems)
+    return Aligner(*learn(source, target, jobs, advance))
 
 
-def _encode(stems: list[dict[str, int]], *sides: Words) -> Bitext:
-    tables = (
-        np.array([known.get(word.lower()[:_LETTERS], len(known)) for word in side.vocabulary], np.int32)
-        for known, side in zip(stems, sides, strict=True)
-    )
-    return Bitext(*(side.ids.mapped(table) for side, table in zip(sides, tables, strict=True)))
+def as_links(candidates: Ragged) -> Ragged:
+    return Ragged(candidates.values[["source", "target"]].astype(LINK), candidates.offsets)

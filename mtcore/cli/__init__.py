@@ -2,9 +2,9 @@
 
 from mtcore.base import terminal
 from mtcore.base.commands import program
-from mtcore.cli import models
+from mtcore.cli import align, models
 
-app = program("Train a syntax-based translation model, and translate with it.", models.app)
+app = program("Train a syntax-based translation model, and translate with it.", models.app, align.app)
 
 
 def main() -> None:

@@ -1,70 +1,150 @@
-import itertools
 import random
+import unicodedata
+from collections import Counter
 
 import numpy as np
 import pytest
 
-from mtcore.align.agreement import align
-from mtcore.align.first_hmm import EMPTY_PRIOR, hmm_posteriors, new_trellis
+from mtcore.align import text
+from mtcore.align.counts import Pairs, Tally, find_slot, tabulate
+from mtcore.align.expectation import CANDIDATE
+from mtcore.align.gold import read_gold, score
+from mtcore.align.symmetrization import symmetrize
+from mtcore.align.text import Words
+from mtcore.align.unsupervised import Aligner, as_links, train
 from mtcore.base.arrays import Ragged
 from mtcore.base.kernels import kernel
-from mtcore.text.links import Bitext
+from mtcore.text.lines import read_lines
 
-LONGEST = 5
+
+def rows(links):
+    return [links.row(number).tolist() for number in range(links.size)]
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """Two scripts, so that spelling gives nothing away. The last word moves to second place, as a German
+    verb does in English."""
+    rng = random.Random(0)
+    spellings = [
+        ["".join(rng.choices(script, k=6)) for _ in range(300)] for script in ("abcdéfgh", "абвгдежз")
+    ]
+    sentences = [rng.sample(range(300), rng.randint(3, 20)) for _ in range(1500)]
+    orders = [[0, len(words) - 1, *range(1, len(words) - 1)] for words in sentences]
+    source = Words.of([spellings[0][word] for word in words] for words in sentences)
+    target = Words.of(
+        [spellings[1][words[i]] for i in order] for words, order in zip(sentences, orders, strict=True)
+    )
+    return source, target, [sorted((i, j) for j, i in enumerate(order)) for order in orders]
+
+
+@pytest.fixture(scope="module")
+def aligner(planted):
+    return train(*planted[:2])
+
+
+def test_planted_links_are_found_however_far_they_move(planted, aligner):
+    source, target, expected = planted
+    assert (
+        np.mean([a == b for a, b in zip(rows(aligner.links(source, target)), expected, strict=True)]) > 0.98
+    )
+
+
+def test_threads_change_nothing(planted, monkeypatch):
+    monkeypatch.setattr(text, "_PART", 10_000)
+    one, three = (train(*planted[:2], jobs).posteriors(*planted[:2], jobs) for jobs in (1, 3))
+    assert all(map(np.array_equal, one, three))
+
+
+def test_a_saved_aligner_links_new_text_whatever_its_case_and_encoding(planted, aligner, tmp_path):
+    source, target, _ = planted
+    aligner.save(tmp_path)
+    shouted = [unicodedata.normalize("NFD", word.upper()) for word in source.sentence(7)]
+    new = Words.of([[], shouted, ["lone"]]), Words.of([["lone"], target.sentence(7), []])
+    assert rows(Aligner.load(tmp_path).links(*new)) == [[], rows(aligner.links(source, target))[7], []]
+
+
+def test_unknown_words_are_linked_by_their_spelling(aligner):
+    links = aligner.links(Words.of([["Ljubljana", "Okonkwo"]]), Words.of([["Okonkwos", "Ljubljana"]]))
+    assert rows(links) == [[(0, 1), (1, 0)]]
+
+
+def test_posteriors_and_lexicons_have_a_cell_for_each_two_words(planted, aligner):
+    source, target, expected = planted
+    posteriors, lexicons = aligner.posteriors(source, target), aligner.lexicons(source, target)
+    links = rows(aligner.links(source, target, 0.1))
+    for number in range(20):
+        cells = slice(*posteriors.offsets[number : number + 2])
+        forward, backward, *chances = (
+            values[cells].reshape(len(source.sentence(number)), -1)
+            for values in (*posteriors[:2], *lexicons[:2])
+        )
+        assert forward.sum(axis=0).max() < 1.001 and backward.sum(axis=1).max() < 1.001
+        assert [*map(tuple, np.argwhere(forward * backward > 0.1))] == links[number]
+        for lexicon in chances:
+            assert [*map(tuple, np.argwhere(lexicon > 0.5))] == expected[number] and lexicon.min() > 0
+
+
+@pytest.mark.parametrize("sentences", [[], [[]], [["a"]], [["a"] * 300]])
+def test_a_degenerate_corpus_gets_a_row_for_each_sentence(sentences):
+    words = Words.of(sentences)
+    aligner = train(words, words)
+    assert aligner.links(words, words).size == len(sentences)
+    assert np.isfinite(aligner.posteriors(words, words).forward).all()
 
 
 @kernel
-def forward_backward(emissions, empty, jumps, counts, trellis):
-    hmm_posteriors(emissions, empty, jumps, counts, trellis)
+def look_up(table, source, target):
+    return table.counts[find_slot(table.targets, table.starts[source], table.starts[source + 1], target)]
 
 
-def by_enumeration(emissions, empty, jumps):
-    words, states = emissions.shape
-    posteriors, counts, total = np.zeros(emissions.shape), np.zeros(len(jumps)), 0
-    for start, path in itertools.product(
-        range(states), itertools.product([None, *range(states)], repeat=words)
-    ):
-        if path[0] not in (None, start):
-            continue
-        chance, state, taken = float(jumps[LONGEST + start + 1]), start, []
-        for word, link in enumerate(path):
-            if link is None:
-                chance *= EMPTY_PRIOR * empty[word]
-                continue
-            chance *= (1 - EMPTY_PRIOR) * emissions[word, link]
-            if word:
-                chance *= jumps[LONGEST + link - state] / jumps[LONGEST - state :][:states].sum()
-                taken.append(LONGEST + link - state)
-            state = link
-        chance *= jumps[LONGEST + states - state]
-        total += chance
-        np.add.at(counts, taken, chance)
-        for word, link in enumerate(path):
-            if link is not None:
-                posteriors[word, link] += chance
-    return posteriors / total, counts / total
+def test_counts_are_added_up_and_found_again():
+    rng, tally, expected = np.random.default_rng(0), Tally(), Counter()
+    for size in (0, 5, 2000, 300):
+        # Multiples of 64 all want one bucket.
+        pairs = Pairs(
+            *rng.integers(1, [[4], [90]], (2, size), np.int32) * np.int32([[1], [64]]), np.ones(size, "f4")
+        )
+        tally.add(pairs)
+        expected.update(zip(pairs.sources.tolist(), pairs.targets.tolist(), strict=True))
+    table = tabulate(tally.pairs(), 5)
+    for source in range(5):
+        for target in range(0, 6400, 32):
+            assert look_up(table, source, target) == expected[source, target]
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 3), (4, 1), (4, 3), (3, 5)])
-def test_forward_backward_equals_enumeration(shape):
-    rng = np.random.default_rng(0)
-    emissions, empty, jumps = (rng.random(size, np.float32) for size in (shape, shape[0], 2 * LONGEST + 1))
-    posteriors, expected_counts = by_enumeration(emissions, empty, jumps)
-    counts = np.zeros_like(jumps)
-    forward_backward(emissions, empty, jumps, counts, new_trellis(LONGEST))
-    assert emissions == pytest.approx(posteriors, abs=1e-5)
-    assert counts == pytest.approx(expected_counts, abs=1e-5)
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("forward", "0-0 0-1 0-2 5-4 0-7"),
+        ("reverse", "0-0 1-1 5-5 7-0"),
+        ("intersection", "0-0"),
+        ("union", "0-0 0-1 0-2 0-7 1-1 5-4 5-5 7-0"),
+        ("grow-diag", "0-0 0-1 0-2 1-1"),
+        ("grow-diag-final", "0-0 0-1 0-2 1-1 0-7 5-4 5-5 7-0"),
+        ("grow-diag-final-and", "0-0 0-1 0-2 1-1 5-4"),
+    ],
+)
+def test_symmetrizations(name, expected):
+    forward, reverse = {(0, 0), (0, 1), (0, 2), (5, 4), (0, 7)}, {(0, 0), (1, 1), (5, 5), (7, 0)}
+    row = [
+        (*link, 0.3 + 0.6 * (link in forward), 0.3 + 0.6 * (link in reverse))
+        for link in sorted({*forward, *reverse, (1, 0)})
+    ]
+    links = sorted(tuple(map(int, link.split("-"))) for link in expected.split())
+    assert rows(as_links(symmetrize(Ragged.of([row, [], row], CANDIDATE), name))) == [links, [], links]
 
 
-def test_planted_links_are_found_with_any_number_of_threads():
-    rng = random.Random(0)
-    sources = [rng.sample(range(200), rng.randint(3, 12)) for _ in range(4500)]
-    # The last word moves to second place, as a German verb does in English.
-    orders = [[0, len(words) - 1, *range(1, len(words) - 1)] for words in sources]
-    targets = [[words[place] for place in order] for words, order in zip(sources, orders, strict=True)]
-    bitext = Bitext(Ragged.of(sources), Ragged.of(targets))
-    links = align(bitext, 0.25, jobs=1)
-    planted = {(n, source, target) for n, order in enumerate(orders) for target, source in enumerate(order)}
-    found = {(n, *link) for n in range(links.size) for link in links.row(n).tolist()}
-    assert len(planted & found) > 0.97 * len(planted | found)
-    assert np.array_equal(align(bitext, 0.25, jobs=3).values, links.values)
+def test_error_rate_on_real_text(data):
+    prefix = data / "alignments/xl-wa/es-en"
+    source, target = (
+        Words.of(
+            line.split()
+            for part in ("dev", "silver-train")
+            for line in read_lines(data / f"{prefix}.{part}.{language}")
+        )
+        for language in ("es", "en")
+    )
+    gold = read_gold(data / f"{prefix}.dev.align")
+    links = train(source, target).links(source, target).take(np.arange(gold.sure.size))
+    assert score(links, gold).aer < 17.5

@@ -1,0 +1,116 @@
+"""Training by EM. Early rounds, which only have to learn the common words, see a sample of a large corpus."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcore.align.association import EXPECTED, Lexicon
+from mtcore.align.counts import Pairs, Tally, tabulate
+from mtcore.align.expectation import HMM_COUNTING_JUMPS, MODEL_1, Query, Side, expect
+from mtcore.align.language import Language
+from mtcore.align.text import Words, in_parts
+from mtcore.base.arrays import Array, Ragged
+from mtcore.base.progress import Advance
+from mtcore.base.threads import ordered_map
+from mtcore.text.links import Bitext
+
+
+class _Round(NamedTuple):
+    model: int
+    cells: float  # At most about this many word pairs are looked at.
+    least: float = 0.01  # A link that is less likely is not counted.
+    leaves_out: bool = True
+
+
+_ROUNDS = [
+    _Round(MODEL_1, 5e6, 1e-4, False),
+    _Round(MODEL_1, 5e6, 0.003, False),
+    _Round(MODEL_1, 5e6, 0.003),
+    _Round(HMM_COUNTING_JUMPS, 1e7),
+    _Round(HMM_COUNTING_JUMPS, 4e7),
+    _Round(HMM_COUNTING_JUMPS, np.inf),
+    _Round(HMM_COUNTING_JUMPS, np.inf),
+]
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def learn(source: Words, target: Words, jobs: int, advance: Advance) -> tuple[Language, Language, Lexicon]:
+    """`advance` counts to 1."""
+    trainer = _Trainer(source, target, jobs)
+    cells = source.ids.lengths * target.ids.lengths
+    # Each sample holds the one before it, and is spread evenly over the corpus.
+    order = np.argsort(np.arange(len(cells)) * _GOLDEN % 1, kind="stable")
+    parts = [np.sort(order[part]) for part in in_parts(cells[order])]
+    starts = np.cumsum([0, *(cells[part].sum() for part in parts)])[:-1]
+    samples = [parts[: np.searchsorted(starts, step.cells)] for step in _ROUNDS]
+    for step, upcoming, sample in zip(_ROUNDS, [*_ROUNDS[1:], _ROUNDS[-1]], samples, strict=True):
+        for _ in trainer.run(step, sample, upcoming.model != MODEL_1):
+            advance(1 / sum(map(len, samples)))
+    return trainer.languages[0], trainer.languages[1], trainer.lexicon
+
+
+class _Trainer:
+    def __init__(self, source: Words, target: Words, jobs: int) -> None:
+        self._text, self._jobs = Bitext(source.ids, target.ids), jobs
+        self.languages = Language.of(source), Language.of(target)
+        self._spelled = self.languages[0].spell(source.vocabulary), self.languages[1].spell(target.vocabulary)
+        self._links: dict[int, Ragged] = {}  # EXPECTED, for each part that is in the counts.
+        self.lexicon = self._lexicon(Tally().pairs(), Tally().pairs())
+
+    def run(self, step: _Round, parts: list[Array], before_hmm: bool) -> Iterator[None]:
+        """One round. Yields after each part. Sums are taken in order, so threads cannot change them."""
+        sides = [language.side(words) for language, words in zip(self.languages, self._spelled, strict=True)]
+        tally = Tally()
+        jumps = np.zeros((2, *sides[0].jumps.shape))
+        seen = [np.zeros(len(language.forms) + 1) for language in self.languages]
+        work = partial(self._expect, step, sides)
+        for words, pairs, found in ordered_map(work, enumerate(parts), self._jobs):
+            tally.add(pairs)
+            jumps += found
+            for counts, met in zip(seen, words, strict=True):
+                np.add.at(counts, met, 1.0)
+            yield
+        del self.lexicon  # Makes room for the next.
+        forms = tally.pairs()
+        del tally
+        stems = self._by_stem(forms)
+        self.lexicon = self._lexicon(forms, stems)
+        for side, language in enumerate(self.languages):
+            form_links = np.bincount(forms[side], forms.counts, len(language.forms) + 1)
+            stem_links = np.bincount(stems[side], stems.counts, len(language.stems) + 1)
+            language.learn(form_links, stem_links, seen[side], jumps[side], before_hmm)
+
+    def _expect(
+        self, step: _Round, sides: list[Side], numbered: tuple[int, Array]
+    ) -> tuple[list[Array], Pairs, list[Array]]:
+        number, sentences = numbered
+        part = Bitext(*(side.take(sentences) for side in self._text))
+        query = Query(step.model, step.least)
+        own = self._links.get(number) if step.leaves_out else None
+        (candidates, offsets), *jumps = expect(part, sides[0], sides[1], self.lexicon, query, own)
+        links = np.empty(len(candidates), EXPECTED)
+        links["source"], links["target"] = candidates["source"], candidates["target"]
+        links["chance"] = chances = candidates["forward"] * candidates["backward"]
+        self._links[number] = Ragged(links, offsets)
+        forms = [side.words["form"][text.values] for side, text in zip(sides, part, strict=True)]
+        sources, targets = (
+            words[np.repeat(text.offsets[:-1], np.diff(offsets)) + links[field]]
+            for words, text, field in zip(forms, part, ("source", "target"), strict=True)
+        )
+        return forms, Pairs(sources, targets, chances), jumps
+
+    def _by_stem(self, forms: Pairs) -> Pairs:
+        stems = []
+        for language, words in zip(self.languages, self._spelled, strict=True):
+            stems.append(np.zeros(len(language.forms) + 1, np.int32))
+            stems[-1][words["form"]] = words["stem"]
+        tally = Tally()
+        tally.add(Pairs(stems[0][forms.sources], stems[1][forms.targets], forms.counts))
+        return tally.pairs()
+
+    def _lexicon(self, forms: Pairs, stems: Pairs) -> Lexicon:
+        source = self.languages[0]
+        links = np.array([forms.counts.sum(dtype=float) + 1], np.float32)
+        return Lexicon(tabulate(forms, len(source.forms) + 1), tabulate(stems, len(source.stems) + 1), links)
