@@ -115,7 +115,7 @@ def error_rates(tool: str, gold: Path, folder: Path) -> str:
     )
     for lines in zip(*files, strict=True):
         forward, backward = (set(parse_links(line)) for line in lines)
-        rows.append([(*link, link in forward, link in backward) for link in sorted(forward | backward)])
+        rows.append([(*link, link in forward, link in backward, 0) for link in sorted(forward | backward)])
     joined = (
         symmetrize(Ragged.of(rows, CANDIDATE), name) for name in ("grow-diag-final-and", "intersection")
     )

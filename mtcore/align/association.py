@@ -30,7 +30,7 @@ WORD = np.dtype(
 EXPECTED = np.dtype([("source", "i2"), ("target", "i2"), ("chance", "f4")])
 
 # With so many links, a word's own counts weigh as much as what they fall back on.
-_FORM_PRIOR, _STEM_PRIOR = np.float32(3), np.float32(1.5)
+_FORM_PRIOR, _STEM_PRIOR = np.float32(3), np.float32(3)
 _STRANGERS = np.float32(0.7)  # The association of two words of which nothing is known.
 _FLOOR = np.float32(1e-4)
 # What a likeness of 1 adds to that, to a pair's count, and to the factor on the result.
@@ -60,6 +60,7 @@ class Sheet(NamedTuple):
     form_counts: Array
     stem_counts: Array
     likeness: Array
+    signatures: Array  # Of the target words.
     source: Weights
     target: Weights
 
@@ -68,7 +69,9 @@ def new_sheet(longest: int) -> Sheet:
     width = longest + 3 * LANES
     matrices = np.zeros((3, (longest + 1) * width), np.float32)
     source, target = np.zeros((2, len(Weights._fields), width), np.float32)
-    return Sheet(matrices[0], matrices[1], matrices[2], Weights(*source), Weights(*target))
+    return Sheet(
+        matrices[0], matrices[1], matrices[2], np.zeros(width, np.int64), Weights(*source), Weights(*target)
+    )
 
 
 @helper
@@ -97,16 +100,22 @@ def associate(source: Array, target: Array, lexicon: Lexicon, own: Array, sheet:
 @inline
 def _look_up(source: Array, target: Array, lexicon: Lexicon, sheet: Sheet) -> None:
     forms, stems = lexicon.forms, lexicon.stems
+    for j in range(len(target)):
+        sheet.signatures[j] = target[j].signature
     for i in range(len(source)):
         form, stem, signature = source[i].form, source[i].stem, source[i].signature
         form_start, form_end = forms.starts[form], forms.starts[form + 1]
         stem_start, stem_end = stems.starts[stem], stems.starts[stem + 1]
         row = row_start(i, len(target))
         for j in range(len(target)):
-            word, cell = target[j], np.uint64(row + j)
+            word, cell = target[np.uint64(j)], np.uint64(row + j)
             sheet.form_counts[cell] = forms.counts[find_slot(forms.targets, form_start, form_end, word.form)]
             sheet.stem_counts[cell] = stems.counts[find_slot(stems.targets, stem_start, stem_end, word.stem)]
-            sheet.likeness[cell] = likeness(signature, word.signature)
+        # A loop of its own, in whole lanes, so that it is vectorised.
+        for block in range(0, len(target), LANES):
+            for lane in range(LANES):
+                other = sheet.signatures[np.uint64(block + lane)]
+                sheet.likeness[np.uint64(row + block + lane)] = likeness(signature, other)
 
 
 @inline

@@ -9,16 +9,16 @@ from mtcore.align.hmm import JUMPS, Trellis, clear, infer, jumps_taken, new_trel
 from mtcore.align.lanes import LANES, load, spread, store, total
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.kernels import ZERO, helper, inline, kernel, row_of
-from mtcore.text.links import Bitext
+from mtcore.text.links import LINK, Bitext
 
-CANDIDATE = np.dtype([("source", "i2"), ("target", "i2"), ("forward", "f4"), ("backward", "f4")])
+CANDIDATE = np.dtype([*LINK.descr, ("forward", "f4"), ("backward", "f4"), ("chance", "f4")])
 """A link and its posteriors: forward each target word picks a source word, and backward the reverse."""
 
 ASSOCIATION, MODEL_1, HMM, HMM_COUNTING_JUMPS = range(4)
 EDGE = 1
 """The habit of a sentence's start and end."""
 _ARRIVING, _FOLLOWING = range(2)
-_DIAGONAL = 2
+_DIAGONAL = np.float32(2)
 _STRAY = np.float32(2e-3)
 
 
@@ -35,8 +35,9 @@ class Query(NamedTuple):
     """What to work out, and which links to return."""
 
     model: int
-    agreed: float  # Those whose posteriors' product is over this,
-    alone: float = np.inf  # and those whose sum is over this.
+    least: float  # Those whose chance is over this,
+    alone: float = np.inf  # and those whose two posteriors add up to more than this.
+    lenience: float = 0.0  # How much a direction's vote for a link counts for the next word's link too.
 
 
 class Expectation(NamedTuple):
@@ -109,6 +110,8 @@ def _expect(
                 sheet,
                 backward,
             )
+            if query.model == MODEL_1:
+                _favour_diagonal(backward, rows, columns)
             _transpose(backward, rows, columns, forward)
             if query.model == MODEL_1:
                 _model_1(rows, columns, by_source)
@@ -143,17 +146,31 @@ def _transpose(cells: Array, rows: int, columns: int, turned: Array) -> None:
 
 
 @helper
+def _favour_diagonal(cells: Array, rows: int, columns: int) -> None:
+    step = np.float32(1 / columns)
+    for i in range(rows):
+        row, start = row_start(i, columns), np.float32(0.5 / columns - (i + 0.5) / rows)
+        for j in range(columns):
+            remoteness = np.float32(1) + _DIAGONAL * abs(start + np.float32(j) * step)
+            cells[np.uint64(row + j)] /= remoteness * remoteness
+
+
+@inline
+def _row_total(cells: Array, row: int, states: int) -> float:
+    mass = spread(0)
+    for place in range(row, row + states, LANES):
+        mass += load(cells, place)
+    return total(mass)
+
+
+@helper
 def _model_1(words: int, states: int, direction: _Direction) -> None:
-    """Model 1, with a mild preference for the diagonal."""
     cells = direction.trellis.cells
     for word in range(words):
-        row, mass = row_start(word, states), direction.empty[word]
-        for state in range(states):
-            distance = abs((word + 0.5) / words - (state + 0.5) / states)
-            cells[row + state] /= (1 + _DIAGONAL * distance) ** 2
-            mass += cells[row + state]
-        for state in range(states):
-            cells[row + state] /= mass
+        row = row_start(word, states)
+        scale = np.float32(1) / (direction.empty[word] + _row_total(cells, row, states))
+        for place in range(row, row + states, LANES):
+            store(cells, place, load(cells, place) * scale)
 
 
 @inline
@@ -172,11 +189,10 @@ def _hmm(words: int, states: int, jumps: Array, direction: _Direction) -> None:
     """
     _, empty, strays, trellis = direction
     for word in range(words):
-        row, mass = row_start(word, states), spread(0)
+        row = row_start(word, states)
         for place in range(row, row + states, LANES):
             store(strays, place, load(trellis.cells, place) * _STRAY)
-            mass += load(strays, place)
-        empty[word] += total(mass)
+        empty[word] += _row_total(strays, row, states)
     for word in range(words + 1):
         arriving, following = _habit_rows(word, words, direction)
         set_jumps(word, load(jumps, arriving) * load(jumps, following), trellis)
@@ -188,10 +204,8 @@ def _add_strays(words: int, states: int, direction: _Direction) -> None:
     """Give the strays their share of the empty word's posterior."""
     _, empty, strays, trellis = direction
     for word in range(words):
-        row, mass = row_start(word, states), spread(0)
-        for place in range(row, row + states, LANES):
-            mass += load(trellis.cells, place)
-        share = max(np.float32(1) - total(mass), ZERO) / empty[word]
+        row = row_start(word, states)
+        share = max(np.float32(1) - _row_total(trellis.cells, row, states), ZERO) / empty[word]
         for place in range(row, row + states, LANES):
             store(trellis.cells, place, load(trellis.cells, place) + load(strays, place) * share)
 
@@ -208,13 +222,36 @@ def _count_jumps(words: int, states: int, direction: _Direction, counts: Array) 
 def _collect(
     forward: Array, backward: Array, rows: int, columns: int, query: Query, candidates: Array, found: int
 ) -> int:
-    agreed, alone = np.float32(query.agreed), np.float32(query.alone)
+    least, alone = np.float32(query.least), np.float32(query.alone)
     for i in range(rows):
         for j in range(columns):
             ahead = forward[np.uint64(row_start(j, rows) + i)]
             back = backward[np.uint64(row_start(i, columns) + j)]
-            if (ahead * back > agreed) | (ahead + back > alone):
+            chance = ahead * back
+            if query.lenience and ahead + back > least:
+                chance = np.float32(
+                    min(chance + query.lenience * _seconded(forward, backward, rows, columns, i, j), 1)
+                )
+            if (chance > least) | (ahead + back > alone):
                 link = candidates[found]
-                link.source, link.target, link.forward, link.backward = i, j, ahead, back
+                link.source, link.target, link.forward, link.backward, link.chance = i, j, ahead, back, chance
                 found += 1
     return found
+
+
+@helper
+def _seconded(forward: Array, backward: Array, rows: int, columns: int, i: int, j: int) -> float:
+    """The chance that one direction has this link, and both have the same one for an adjacent word.
+
+    Agreement alone would not link a compound to both its translations: it can pick only one of them.
+    """
+    along_row = along_column = ZERO
+    for step in (-1, 1):
+        if 0 <= j + step < columns:
+            along_row += forward[row_start(j + step, rows) + i] * backward[row_start(i, columns) + j + step]
+        if 0 <= i + step < rows:
+            along_column += (
+                forward[row_start(j, rows) + i + step] * backward[row_start(i + step, columns) + j]
+            )
+    ahead, back = forward[row_start(j, rows) + i], backward[row_start(i, columns) + j]
+    return float(ahead * along_row + back * along_column)

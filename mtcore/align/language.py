@@ -15,7 +15,9 @@ from mtcore.base.arrays import Array
 
 _HABITS = 1024  # The commonest forms have jumps of their own. The others share row 0.
 _HABIT_PRIOR = 30  # After so many jumps, a word's own weigh as much as the usual ones.
-_JUMP_FLOOR = 0.005
+_JUMP_FLOOR = 0.005  # Without it, a phrase that moves far is soon left unlinked.
+_FIRST_JUMPS = np.append(0.255 * 0.6 ** np.abs(np.arange(FAR) - REACH - 1), 0) + _JUMP_FLOOR  # Mostly by 1.
+_JUMP_PRIOR = 100  # How many jumps that guess is worth.
 _EMPTY_IN_MODEL_1, _EMPTY_IN_HMM = 1.0, 0.2
 
 
@@ -47,7 +49,7 @@ class Language:
         forms = _numbered(sorted(seen, key=lambda form: (-seen[form], form)))
         stems = _numbered(list(dict.fromkeys(without_accents(form)[:STEM_LETTERS] for form in forms)))
         jumps = np.ones((_HABITS, 2, JUMPS), np.float32)
-        jumps[:, 0] = _floored(np.append(0.6 ** np.abs(np.arange(FAR) - REACH - 1.0), 0))
+        jumps[:, 0] = _FIRST_JUMPS
         links, stem_links = np.zeros(len(forms) + 1, np.float32), np.zeros(len(stems) + 1, np.float32)
         return cls(forms, stems, Statistics(links, stem_links, links + _EMPTY_IN_MODEL_1, jumps))
 
@@ -83,16 +85,11 @@ def _numbered(words: list[str]) -> dict[str, int]:
     return {word: number for number, word in enumerate(words, UNSEEN + 1)}
 
 
-def _floored(jumps: Array) -> Array:
-    """Without a floor, a word that moves far, such as a German verb, is soon left unlinked."""
-    return np.asarray(jumps / jumps.sum() + _JUMP_FLOOR)
-
-
 def _jump_factors(counts: Array) -> Array:
     """Each of a jump's two words moves its weight half-way, on a log scale, towards that word's habit."""
-    usual = counts[:, 0].sum(axis=0) + 1
+    usual = counts[:, 0].sum(axis=0) + _JUMP_PRIOR * _FIRST_JUMPS
     usual /= usual.sum()
     factors = np.sqrt((counts / usual + _HABIT_PRIOR) / (counts.sum(axis=2, keepdims=True) + _HABIT_PRIOR))
     usual[FAR] /= FAR  # It is shared among about that many states.
-    factors[:, 0] *= _floored(usual)
+    factors[:, 0] *= usual / usual.sum() + _JUMP_FLOOR
     return np.asarray(factors)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mtcore.align.association import EXPECTED, Lexicon
 from mtcore.align.counts import Pairs, Tally, tabulate
-from mtcore.align.expectation import HMM_COUNTING_JUMPS, MODEL_1, Query, Side, expect
+from mtcore.align.expectation import HMM, HMM_COUNTING_JUMPS, MODEL_1, Query, Side, expect
 from mtcore.align.language import Language
 from mtcore.align.text import Words, in_parts
 from mtcore.base.arrays import Array, Ragged
@@ -20,19 +20,19 @@ from mtcore.text.links import Bitext
 class _Round(NamedTuple):
     model: int
     cells: float  # At most about this many word pairs are looked at.
-    least: float = 0.01  # A link that is less likely is not counted.
+    least: float  # A link that is less likely is not counted.
     leaves_out: bool = True
 
 
 _ROUNDS = [
-    _Round(MODEL_1, 5e6, 1e-4, False),
-    _Round(MODEL_1, 5e6, 0.003, False),
-    _Round(MODEL_1, 5e6, 0.003),
-    _Round(HMM_COUNTING_JUMPS, 1e7),
-    _Round(HMM_COUNTING_JUMPS, 4e7),
-    _Round(HMM_COUNTING_JUMPS, np.inf),
-    _Round(HMM_COUNTING_JUMPS, np.inf),
+    _Round(MODEL_1, 3e6, 1e-4, leaves_out=False),
+    _Round(MODEL_1, 2e7, 1e-4, leaves_out=False),
+    _Round(MODEL_1, 2e7, 1e-5),
+    _Round(HMM, 2e7, 1e-5),
+    _Round(HMM, np.inf, 1e-5),
+    _Round(HMM, np.inf, 1e-5),
 ]
+_PARTS_FOR_JUMPS = 60  # Enough for the few weights that jumps have.
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -87,12 +87,13 @@ class _Trainer:
     ) -> tuple[list[Array], Pairs, list[Array]]:
         number, sentences = numbered
         part = Bitext(*(side.take(sentences) for side in self._text))
-        query = Query(step.model, step.least)
+        counts_jumps = step.model == HMM and number < _PARTS_FOR_JUMPS
+        query = Query(HMM_COUNTING_JUMPS if counts_jumps else step.model, step.least)
         own = self._links.get(number) if step.leaves_out else None
         (candidates, offsets), *jumps = expect(part, sides[0], sides[1], self.lexicon, query, own)
         links = np.empty(len(candidates), EXPECTED)
         links["source"], links["target"] = candidates["source"], candidates["target"]
-        links["chance"] = chances = candidates["forward"] * candidates["backward"]
+        links["chance"] = chances = candidates["chance"].copy()
         self._links[number] = Ragged(links, offsets)
         forms = [side.words["form"][text.values] for side, text in zip(sides, part, strict=True)]
         sources, targets = (

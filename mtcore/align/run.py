@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mtcore.align import unsupervised
-from mtcore.align.expectation import HMM, Query
 from mtcore.align.files import read_text
 from mtcore.align.gold import read_gold
 from mtcore.align.symmetrization import DIRECTED, symmetrize
 from mtcore.align.text import Words, in_parts
-from mtcore.align.unsupervised import THRESHOLD, Aligner
+from mtcore.align.unsupervised import THRESHOLD, Aligner, likelier_than
 from mtcore.base.arrays import Ragged
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Advance, Progress
@@ -84,10 +83,10 @@ def link_lines(
 
     def spell(candidates: Ragged) -> str:
         links = symmetrize(candidates, choice.symmetrization) if choice.symmetrization else candidates
-        chances = links.values["forward"] * links.values["backward"] if choice.posteriors else None
+        chances = links.values["chance"] if choice.posteriors else None
         advance(links.size / max(source.ids.size, 1))
         return format_links(links, chances)
 
-    threshold = THRESHOLD if choice.threshold is None else float(choice.threshold)
-    query = DIRECTED if choice.symmetrization else Query(HMM, threshold)
+    threshold = THRESHOLD if choice.threshold is None else choice.threshold
+    query = DIRECTED if choice.symmetrization else likelier_than(threshold)
     return aligner.map_parts(spell, source, target, query, jobs)

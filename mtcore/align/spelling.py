@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import filterfalse
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from mtcore.base.arrays import Array, offsets_of
 from mtcore.base.kernels import ZERO, inline
 
 STEM_LETTERS = 4
+_SHORT = 3  # Letter pairs that count as unshared, since short words are often alike by accident.
+_BY_CHANCE = np.float32(0.375)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -19,7 +22,7 @@ def form_of(word: str) -> str:
 
 
 def without_accents(form: str) -> str:
-    return form if form.isascii() else "".join(sign for sign in form if not unicodedata.combining(sign))
+    return form if form.isascii() else "".join(filterfalse(unicodedata.combining, form))
 
 
 def signatures(words: Sequence[str]) -> Array:
@@ -35,9 +38,8 @@ def signatures(words: Sequence[str]) -> Array:
 
 @inline
 def likeness(first: int, second: int) -> float:
-    """0 for signatures whose Dice coefficient is up to 3/8, rising to 1 for equal ones."""
-    shared, size = 2 * count_bits(first & second), count_bits(first) + count_bits(second)
-    if 8 * shared <= 3 * size:
-        return ZERO
-    excess = np.float32(8 * shared - 3 * size) / np.float32(5 * size)
-    return excess * excess  # type: ignore[return-value]
+    """From the Dice coefficient of two signatures: 0 at chance level, and nearly 1 for equal long words."""
+    size = np.float32(count_bits(first) + count_bits(second) + _SHORT)
+    dice = np.float32(2 * count_bits(first & second)) / size
+    excess = max(dice - _BY_CHANCE, ZERO) * (np.float32(1) / (np.float32(1) - _BY_CHANCE))
+    return excess * excess  # type: ignore[no-any-return]

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mtcore.align.expectation import HMM, Query
+from mtcore.align.unsupervised import likelier_than
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.kernels import inline, kernel, row_of
 
 _LIKELY = 0.5  # In its own direction a word has one link at most, so at most one passes this.
-DIRECTED = Query(HMM, np.inf, _LIKELY)
+DIRECTED = likelier_than(_LIKELY)._replace(alone=_LIKELY)
 """Asks for the candidates that `symmetrize` needs."""
 
 _NO_FINAL, _FINAL, _FINAL_AND = 3, 1, 2  # How many of a link's two words must still be free.

@@ -17,7 +17,8 @@ from mtcore.base.progress import Advance, unwatched
 from mtcore.base.threads import ordered_map
 from mtcore.text.links import LINK, Bitext
 
-THRESHOLD = 0.25
+THRESHOLD = 0.3
+_LENIENCE = 0.5
 _ALL = -1.0
 _Result = TypeVar("_Result")
 
@@ -47,8 +48,8 @@ class Aligner:
         self._last: dict[int, tuple[list[str], Side]] = {}
 
     def links(self, source: Words, target: Words, threshold: float = THRESHOLD, jobs: int = 1) -> Ragged:
-        """A row of LINK for each sentence: those whose two posteriors multiply to more than `threshold`."""
-        return Ragged.join(self.map_parts(as_links, source, target, Query(HMM, float(threshold)), jobs))
+        """A row of LINK for each sentence: those whose chance is over `threshold`."""
+        return Ragged.join(self.map_parts(as_links, source, target, likelier_than(threshold), jobs))
 
     def posteriors(self, source: Words, target: Words, jobs: int = 1) -> Cells:
         """The chance of each link. That takes 8 bytes a cell, so pass a large corpus in parts."""
@@ -114,6 +115,10 @@ class Aligner:
 def train(source: Words, target: Words, jobs: int = 1, advance: Advance = unwatched) -> Aligner:
     """`advance` counts to 1."""
     return Aligner(*learn(source, target, jobs, advance))
+
+
+def likelier_than(threshold: float) -> Query:
+    return Query(HMM, float(threshold), lenience=_LENIENCE)
 
 
 def as_links(candidates: Ragged) -> Ragged:

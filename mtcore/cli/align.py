@@ -30,7 +30,7 @@ def align(
     threshold: Annotated[
         float | None,
         typer.Option(
-            metavar="P", min=0, max=1, help="Keep likelier links; lower gives more. [default: 0.25]"
+            metavar="P", min=0, max=1, help="Keep likelier links; lower gives more. [default: 0.3]"
         ),
     ] = None,
     symmetrize: Annotated[

@@ -72,7 +72,7 @@ def test_unknown_words_are_linked_by_their_spelling(aligner):
 def test_posteriors_and_lexicons_have_a_cell_for_each_two_words(planted, aligner):
     source, target, expected = planted
     posteriors, lexicons = aligner.posteriors(source, target), aligner.lexicons(source, target)
-    links = rows(aligner.links(source, target, 0.1))
+    links = rows(aligner.links(source, target, 0.3))
     for number in range(20):
         cells = slice(*posteriors.offsets[number : number + 2])
         forward, backward, *chances = (
@@ -80,7 +80,7 @@ def test_posteriors_and_lexicons_have_a_cell_for_each_two_words(planted, aligner
             for values in (*posteriors[:2], *lexicons[:2])
         )
         assert forward.sum(axis=0).max() < 1.001 and backward.sum(axis=1).max() < 1.001
-        assert [*map(tuple, np.argwhere(forward * backward > 0.1))] == links[number]
+        assert [*map(tuple, np.argwhere(forward * backward > 0.3))] == links[number]
         for lexicon in chances:
             assert [*map(tuple, np.argwhere(lexicon > 0.5))] == expected[number] and lexicon.min() > 0
 
@@ -128,7 +128,7 @@ def test_counts_are_added_up_and_found_again():
 def test_symmetrizations(name, expected):
     forward, reverse = {(0, 0), (0, 1), (0, 2), (5, 4), (0, 7)}, {(0, 0), (1, 1), (5, 5), (7, 0)}
     row = [
-        (*link, 0.3 + 0.6 * (link in forward), 0.3 + 0.6 * (link in reverse))
+        (*link, 0.3 + 0.6 * (link in forward), 0.3 + 0.6 * (link in reverse), 0)
         for link in sorted({*forward, *reverse, (1, 0)})
     ]
     links = sorted(tuple(map(int, link.split("-"))) for link in expected.split())
