@@ -13,6 +13,7 @@ from mtcore.base.kernels import ZERO, inline
 STEM_LETTERS = 4
 _SHORT = 3  # Letter pairs that count as unshared, since short words are often alike by accident.
 _BY_CHANCE = np.float32(0.375)
+_STRETCH = np.float32(1 / (1 - _BY_CHANCE))
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -41,5 +42,5 @@ def likeness(first: int, second: int) -> float:
     """From the Dice coefficient of two signatures: 0 at chance level, and nearly 1 for equal long words."""
     size = np.float32(count_bits(first) + count_bits(second) + _SHORT)
     dice = np.float32(2 * count_bits(first & second)) / size
-    excess = max(dice - _BY_CHANCE, ZERO) * (np.float32(1) / (np.float32(1) - _BY_CHANCE))
-    return excess * excess  # type: ignore[no-any-return]
+    excess = (dice - _BY_CHANCE) * _STRETCH
+    return excess * excess if excess > 0 else ZERO  # type: ignore[return-value]
