@@ -12,6 +12,7 @@ from sacrebleu.significance import PairedTest
 
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
+from workbench import open as open_study
 from workbench.analysis.versions import words
 from workbench.analysis.versions.rates import holm, paired_test
 from workbench.records import Error, Judgment, Output, Segment, Status
@@ -177,6 +178,16 @@ def test_a_regression_fails_the_run(versions, workbench):
     assert [it.segment for it in build_comparison(study, "v2", "v3").regressions] == [1]
 
 
+def test_python_gets_the_same_comparison(versions, workbench):
+    study = versions(v1=[ON], v2=[GOOD])
+    judge(study, "v1")
+    with open_study(study.path) as opened:
+        result = opened.compare("v1", "v2", top=1)
+    printed = workbench("compare", study.path, "v1", "v2", "--top", 1, "--format", "json").out
+    assert result.to_dict() == json.loads(printed)
+    assert result.summary in " ".join(repr(result).split())
+
+
 def test_only_the_settings_that_differ_are_shown(study):
     for name, order in (("v2", 3), ("v3", 5)):
         origin = {
@@ -217,18 +228,18 @@ def test_the_randomisation_equals_the_exact_one():
     exact = np.mean(
         [abs(differences @ signs) >= abs(differences.sum()) for signs in product([-1, 1], repeat=10)]
     )
-    assert paired_test(differences[:, None], np.arange(10))[1][0] == pytest.approx(exact, abs=0.01)
+    assert paired_test(differences[:, None], np.arange(10))[1][0] == pytest.approx(exact)
     assert holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
 def test_false_alarms_stay_at_the_level_when_errors_come_by_the_document():
     rng, documents, alarms = np.random.default_rng(1), np.arange(100) // 10, Counter()
-    for _ in range(100):
+    for _ in range(300):
         rates = rng.gamma(1, size=(2, 10, 1))[:, documents] * [1, 0.3, 0.3, 0.1, 0.02]
         differences = np.subtract(*rng.poisson(rates)).astype(float)
         alarms["documents"] += (holm(paired_test(differences, documents)[1]) < 0.05).any()
         alarms["segments"] += (holm(paired_test(differences, np.arange(100))[1]) < 0.05).any()
-    assert alarms["documents"] <= 5 < 15 < alarms["segments"]
+    assert alarms["documents"] <= 15 < 45 < alarms["segments"]
 
 
 def test_words_and_ngrams_are_clipped_by_the_references():

@@ -95,8 +95,9 @@ def compare(
 ) -> None:
     """Say what a new version fixed and what it broke."""
     chosen = document_format(format_name, output)
+    on_screen = chosen == "table" and output is None and sys.stdout.isatty()
     if top is None:
-        top = 3 if chosen == "table" and output is None and sys.stdout.isatty() else 10
+        top = 3 if on_screen else 10
 
     from workbench.report.comparison.layout import lay_out
     from workbench.report.comparison.value import Options, build_comparison
@@ -106,8 +107,10 @@ def compare(
     with Study.open(study) as opened:
         result = build_comparison(opened, old, new, options, TerminalProgress())
     publish(lay_out(result), chosen, output)
+    sys.stdout.flush()
+    if output or on_screen:  # Its first line has scrolled away.
+        say(result.summary)
     if fail_on_regression:
-        sys.stdout.flush()
         for regression in result.regressions:
             say(f"Segment {regression.segment}: {'; '.join(regression.reasons)}")
         changed, unjudged = (

@@ -1,6 +1,6 @@
 """Texts that take some words from a translation and some from its post-edit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.edits.diff import Edit, within
@@ -38,6 +38,17 @@ def follows_from(walk: Sequence[Step], index: int) -> int | None:
     if edit is None or not edit.incidental:
         return None
     return index - 1 if edit.old.casefold() == edit.new.casefold() else index + 1
+
+
+def mixture(walk: Iterable[Step], made: Iterable[bool]) -> list[Place]:
+    """The tokens of the text in which these steps' edits are made."""
+    places: list[Place] = []
+    for (old, new, edit), is_made in zip(walk, made, strict=True):
+        if edit is None:
+            places.append((old[0], new[0]))
+        else:
+            places += [(None, at) for at in new] if is_made else [(at, None) for at in old]
+    return places
 
 
 def spell(mt: str, post_edit: str, places: Sequence[Place]) -> tuple[str, list[Token]]:

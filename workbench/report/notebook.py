@@ -16,6 +16,10 @@ from workbench.analysis.selection import Selection
 from workbench.analysis.tally import Tally
 from workbench.records import Record, Segment
 from workbench.report import renderers
+from workbench.report.comparison import layout as comparison_layout
+from workbench.report.comparison import value as comparison
+from workbench.report.comparison.figures import VersionComparison
+from workbench.report.document import Document
 from workbench.report.figures import Report
 from workbench.report.json import plain
 from workbench.report.layout import lay_out
@@ -28,19 +32,18 @@ Names = str | Sequence[str]
 _FRAME = 'style="width:100%;height:48rem;border:0"'
 
 
-class Results(Report):
-    """A report that prints as its tables, and shows in a notebook as its page."""
+class _Shown:
+    """It prints as its tables, and shows in a notebook as its page."""
 
-    def examples(self, system: str, category: Names | None = None) -> Sequence[Hit]:
-        """The judgments that have errors of a category, or of any."""
-        return self.evidence.judged[system].errors(None if category is None else _listed(category))
+    def _document(self) -> Document:
+        raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
         """As `--format json` has it."""
         return dict(plain(self))
 
     def render(self, format_name: str) -> bytes:
-        return renderers.render(lay_out(self), renderers.format_for(format_name))
+        return renderers.render(self._document(), renderers.format_for(format_name))
 
     def __repr__(self) -> str:
         return self.render("table").decode()
@@ -48,6 +51,20 @@ class Results(Report):
     def _repr_html_(self) -> str:
         page = html.escape(self.render("html").decode())
         return f'<iframe sandbox="allow-scripts allow-forms" {_FRAME} srcdoc="{page}"></iframe>'
+
+
+class Results(_Shown, Report):
+    def examples(self, system: str, category: Names | None = None) -> Sequence[Hit]:
+        """The judgments that have errors of a category, or of any."""
+        return self.evidence.judged[system].errors(None if category is None else _listed(category))
+
+    def _document(self) -> Document:
+        return lay_out(self)
+
+
+class Compared(_Shown, VersionComparison):
+    def _document(self) -> Document:
+        return comparison_layout.lay_out(self)
 
 
 class OpenStudy(AbstractContextManager["OpenStudy"]):
@@ -114,6 +131,13 @@ class OpenStudy(AbstractContextManager["OpenStudy"]):
         """`filters` are the fields of `Selection`, each with one value or several."""
         options = Options(_listed(by), ter=ter, hter=hter, estimate=estimate, segments=segments)
         return Results(**vars(build_report(self._study, _selection(filters), options, TerminalProgress())))
+
+    def compare(self, old: str, new: str, *others: str, **options: Any) -> Compared:
+        """`options` are `top`, `word_classes` and `assume_random`."""
+        chosen = comparison.Options(others, **options)
+        return Compared(
+            **vars(comparison.build_comparison(self._study, old, new, chosen, TerminalProgress()))
+        )
 
 
 def _selection(filters: dict[str, Names]) -> Selection:

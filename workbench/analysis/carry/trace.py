@@ -11,7 +11,7 @@ from itertools import accumulate, count
 from rapidfuzz.distance import Indel
 
 from workbench.edits.diff import common, find_edits, gaps, keys, within
-from workbench.edits.mixtures import Place, Step, steps
+from workbench.edits.mixtures import Place, mixture, steps
 from workbench.edits.tokens import is_unspaced, tokenise
 from workbench.records import Error, Span
 
@@ -37,9 +37,7 @@ class Trace:
         self._mixture, self._starts = "".join(pieces), [0, *accumulate(map(len, pieces))]
         self._pairs = common(self._mixture, self._output)
         self._matches = {-1: -1, **dict(self._pairs), len(self._mixture): len(self._output)}
-        self.places: list[Place] = [
-            place for step, made in zip(self.steps, self._made, strict=True) for place in _places(step, made)
-        ]
+        self.places = mixture(self.steps, self._made)
         """Of each token of the mixture."""
 
     def edit(self, index: int) -> tuple[bool, range] | None:
@@ -94,14 +92,14 @@ class Trace:
 
     def _find(self, part: range) -> range | None:
         """Words are known by one neighbour, or by being rare. A place needs both its neighbours."""
-        words, mixture = self._mixture[part.start : part.stop], f"{_EDGE}{self._mixture}{_EDGE}"
-        output, framed = f"{_EDGE}{self._output}{_EDGE}", mixture[part.start : part.stop + 2]
+        words, seen = self._mixture[part.start : part.stop], f"{_EDGE}{self._mixture}{_EDGE}"
+        output, framed = f"{_EDGE}{self._output}{_EDGE}", seen[part.start : part.stop + 2]
         starts = [
             self._matches[neighbour] + shift
             for neighbour, shift in ((part.start - 1, 1), (part.stop, -len(part)))
             if neighbour in self._matches
         ]
-        if mixture.count(framed) == output.count(framed) == 1:
+        if seen.count(framed) == output.count(framed) == 1:
             starts.append(output.index(framed))
         for start in starts:
             if start >= 0 and output.startswith(framed, start):
@@ -122,12 +120,6 @@ class Trace:
 
     def _is_unmatched(self, where: range) -> bool:
         return not any(theirs in where for _, theirs in self._pairs)
-
-
-def _places(step: Step, made: bool) -> list[Place]:
-    if step.edit is None:
-        return [(step.old[0], step.new[0])]
-    return [(None, at) for at in step.new] if made else [(at, None) for at in step.old]
 
 
 def _nearest_mixture(sides: Sequence[tuple[str, str]], output: str) -> list[bool]:

@@ -79,7 +79,7 @@ class Changes:
 
     def regressions(self) -> Iterator[Regression]:
         for place in self.changed:
-            reasons = list(dict.fromkeys(self._returned(place)))
+            reasons = [f"back from {name}: {error}" for error, name in dict(self._returned(place)).items()]
             if (totals := self.totals(place)) and totals[1] > totals[0]:
                 reasons.append(f"more errors: {round(totals[0], 1)} before, {round(totals[1], 1)} now")
             if reasons:
@@ -106,8 +106,8 @@ class Changes:
                 else:
                     known.remove(same)
 
-    def _returned(self, place: int) -> Iterator[str]:
-        """Errors of earlier versions that the old one was rid of, and that the new one has again."""
+    def _returned(self, place: int) -> Iterator[tuple[str, str]]:
+        """Each error that the old version was rid of and the new one has again, with a version that had it."""
         before, after = self._before[place], self._after[place]
         for name, opinions in self._earlier.items():
             for earlier in opinions.get(place, ()):
@@ -123,7 +123,7 @@ class Changes:
                     is_back = _is_marked(judged, spans) if judged else now.is_undisturbed(position)
                     if is_back and self._was_gone(place, then.followed[position].fate, category):
                         words = excerpt(after, spans)
-                        yield f"back from {name}: {category}" + f", '{words}'" * bool(words)
+                        yield f"{category}, '{words}'" if words else category, name
 
     def _was_gone(self, place: int, fate: Fate, category: str) -> bool:
         if fate is Fate.CHANGED and place in self._old:

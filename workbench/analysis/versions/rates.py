@@ -12,8 +12,8 @@ from workbench.analysis.tally import Tally
 from workbench.analysis.versions.basis import Basis
 
 LEVEL = 0.05
-_SWAPS = 9999
-_MOST_SWAPPED = 500
+_FRACTIONS = 600  # Tenths of a penalty, averaged over up to six judges, are whole in these.
+_MOST_SUMS = 2**22
 _ROUNDING = 1e-9
 
 
@@ -55,7 +55,7 @@ def shifts(old: Tally, new: Tally, basis: Basis) -> Shifts:
             float(reach[at] * scale),
         )
         ends = (change - margin, change + margin) if margin else ()
-        return Shift(rate, max(0.0, rate + change), Rate(change, *ends), float(p[at]))
+        return Shift(round(rate, 9), max(0.0, round(rate + change, 9)), Rate(change, *ends), float(p[at]))
 
     return Shifts(
         shift(0), shift(1) if rated else None, {old.categories[at - 2].name: shift(at) for at in occurring}
@@ -65,7 +65,7 @@ def shifts(old: Tally, new: Tally, basis: Basis) -> Shifts:
 def estimated_rates(old: Tally, new: Tally, basis: Basis) -> tuple[float, dict[str, float]]:
     """The new version's errors for a segment of the old one's sample: all, and by category."""
     before, differences, scale = _measured(old, new, basis)
-    errors, _, *rest = (before + differences.mean(axis=0) * scale).clip(0).tolist()
+    errors, _, *rest = (before + differences.mean(axis=0) * scale).clip(0).round(9).tolist()
     return errors, {category.name: rate for category, rate in zip(old.categories, rest, strict=True)}
 
 
@@ -85,7 +85,7 @@ def paired_test(differences: Floats, clusters: Indices) -> tuple[Floats, Floats]
     spread = np.sqrt(np.maximum(clustered, np.square(differences).sum(axis=0)))
     by_document = 2 * stdtr(len(units) - 1, -np.abs(totals) / np.sqrt(clustered).clip(_ROUNDING))
     reach = bootstrap.student_quantile(len(units) - 1) * spread / size
-    return reach, np.maximum(by_document, _swapped(differences[differences.any(axis=1)]))
+    return reach, np.maximum(by_document, list(map(_swapped, differences.T)))
 
 
 def holm(p: Floats) -> Floats:
@@ -95,13 +95,21 @@ def holm(p: Floats) -> Floats:
     return corrected
 
 
-def _swapped(differences: Floats) -> Floats:
-    random = np.random.default_rng(bootstrap.SEED)
-    if len(differences) > _MOST_SWAPPED:  # Swapping random pools is as exact, and bounds the cost.
-        differences = bootstrap.sum_by(differences, random.permutation(len(differences)) % _MOST_SWAPPED)
-    signs = 2.0 * random.integers(2, size=(_SWAPS, len(differences)), dtype=np.int8) - 1
-    as_far = np.abs(signs @ differences) >= np.abs(differences.sum(axis=0)) - _ROUNDING
-    return np.asarray((as_far.sum(axis=0) + 1) / (_SWAPS + 1))
+def _swapped(differences: Floats) -> float:
+    """The share of all ways to give them signs whose sum is as far from zero as theirs."""
+    grain = max(1 / _FRACTIONS, np.abs(differences).sum() / _MOST_SUMS)
+    steps = np.rint(differences / grain).astype(np.int64)
+    if not steps.any():
+        return 1.0
+    steps //= np.gcd.reduce(steps)
+    total = int(np.abs(steps).sum())
+    # Each one is in the positive part or not, and the spectrum of a sum is the product of its terms'.
+    size = 1 << total.bit_length()
+    turns, spectrum = np.exp(-2j * np.pi * np.fft.rfftfreq(size)), np.ones(size // 2 + 1, complex)
+    for step, times in zip(*np.unique(np.abs(steps), return_counts=True), strict=True):
+        spectrum *= ((1 + turns**step) / 2) ** times
+    chances = np.fft.irfft(spectrum, size)[: (total - abs(int(steps.sum()))) // 2 + 1]
+    return float(np.clip(2 * chances.sum(), 0, 1))
 
 
 def _measured(old: Tally, new: Tally, basis: Basis) -> tuple[Floats, Floats, float]:
@@ -110,14 +118,14 @@ def _measured(old: Tally, new: Tally, basis: Basis) -> tuple[Floats, Floats, flo
     The sample may hold more than its share of the changed segments, and that share is known.
     """
     whole, sample = _sorted(basis.whole), _sorted(basis.sample)
-    before = _by_segment(old)
+    before = by_segment(old)
     scale = 1.0
     if basis.waiting:
         scale = len(basis.changed) / len(whole) * len(sample) / len(basis.changed & basis.sample)
-    return before[whole].mean(axis=0), (_by_segment(new)[sample] - before[sample]).round(9), scale
+    return before[whole].mean(axis=0), (by_segment(new)[sample] - before[sample]).round(9), scale
 
 
-def _by_segment(tally: Tally) -> Floats:
+def by_segment(tally: Tally) -> Floats:
     """A row for each place. Columns: the errors, the MQM penalty, then the errors of each category."""
     errors = tally.errors.where(tally.weight[tally.errors.row] > 0)
     place, weight = tally.place[errors.row], tally.weight[errors.row]

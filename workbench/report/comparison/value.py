@@ -121,7 +121,7 @@ def _summary(old: str, new: str, basis: Basis, tests: Shifts | None) -> str:
             f"No verdict yet. Only a judge finds new errors, and nobody has judged {len(basis.waiting):,} of "
             f"the {plural(len(basis.changed), 'changed segment')} in the sample of {old}. Judge {new} with "
             "'workbench annotate'."
-            + f" A random part will do: the first {FEWEST_SAMPLED} as they come, from five documents or more."
+            + f" A random part will do: the first {FEWEST_SAMPLED} as they come, if they span five documents."
             * (len(basis.changed) > FEWEST_SAMPLED)
         )
     if basis.old_waiting:
