@@ -28,13 +28,18 @@ def main() -> None:
     parser.add_argument("--test", default="newstest2015", help="choose settings on newstest2013")
     parser.add_argument("--lines", type=int, help="translate only the first so many")
     parser.add_argument("--config", type=Path)
+    parser.add_argument("--gold", action="store_true", help="align with what europarl150 teaches")
     options = parser.parse_args()
 
     data = options.data / "de-en"
     config = Config.load(options.config) if options.config else Config()
     corpora = [data / name for name in options.corpus or ["news"]]
+    links = options.data / "alignments" / "de-en" / "europarl150"
+    gold = tuple(links.with_suffix(end) for end in (".de", ".en", ".align")) if options.gold else None
     started = time.perf_counter()
-    model = train(options.model, options.lang, corpora, data / "newstest2014", config, TerminalProgress())
+    model = train(
+        options.model, options.lang, corpora, data / "newstest2014", config, TerminalProgress(), gold=gold
+    )
     print(f"Training, without the stages that were there: {time.perf_counter() - started:.0f} s")
 
     texts = read_parallel([data / f"{options.test}.{language}" for language in options.lang])

@@ -29,9 +29,7 @@ def align(
     target: Target = None,
     threshold: Annotated[
         float | None,
-        typer.Option(
-            metavar="P", min=0, max=1, help="Keep likelier links; lower gives more. [default: 0.3]"
-        ),
+        typer.Option(metavar="P", min=0, max=1, help="Keep likelier links; lower gives more. [default: 0.3]"),
     ] = None,
     symmetrize: Annotated[
         Symmetrization | None,

@@ -29,6 +29,13 @@ def train(
     monolingual: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="More text in the target language. Repeatable.")
     ] = None,
+    dictionary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lines of `source TAB target`, to learn rules from.")
+    ] = None,
+    gold: Annotated[
+        tuple[Path, Path, Path] | None,
+        typer.Option(metavar="SOURCE TARGET LINKS", help="Gold word links, for a supervised aligner."),
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Train a model, or a new version of one. Finished stages are not run again."""
@@ -45,6 +52,8 @@ def train(
         TerminalProgress(),
         jobs,
         monolingual=monolingual or (),
+        dictionary=dictionary,
+        gold=gold,
     )
     say(f"{model} is ready: version {trained.fingerprint}.")
 

@@ -30,6 +30,7 @@ class Text(Section):
 
 
 class Align(Section):
+    method: Annotated[str | None, _ANY_CASE] = None
     threshold: float = Field(0.05, gt=0, lt=1)
 
 

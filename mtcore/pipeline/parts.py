@@ -62,6 +62,11 @@ class Parts:
         return np.asarray(np.load(self.model.path("text") / "corpora.npy"))
 
     @cached_property
+    def sentences(self) -> Array:
+        """The numbers of the pairs that are running text. The others are a dictionary's entries."""
+        return np.arange(self.read_json("text", "sentences"))
+
+    @cached_property
     def treebank(self) -> Treebank:
         return Treebank(
             *self.bitext,

@@ -68,25 +68,20 @@ class NeuralLanguageModel(Rescorer):
 
     @staticmethod
     def train(
-        folder: Path,
-        treebank: Treebank,
-        history: int,
-        source_window: int,
-        epochs: int,
-        jobs: int,
-        advance: Advance,
+        folder: Path, text: Sequence[Ragged], shape: tuple[int, int], epochs: int, jobs: int, advance: Advance
     ) -> None:
+        """`text` is the source, the target and the links."""
         import torch
 
         from mtcore.rescore.feedforward import FeedForward, Shape, frequency_ranks
         from mtcore.rescore.training import fit, save_parameters
 
         torch.manual_seed(0)
-        ranks = (frequency_ranks(side, side.values.max() + 1) for side in (treebank.source, treebank.target))
-        model = FeedForward(Shape(history, source_window), *ranks)
+        ranks = (frequency_ranks(side, side.values.max() + 1) for side in text[:2])
+        model = FeedForward(Shape(*shape), *ranks)
         fit(
             model,
-            model.examples(treebank.source, treebank.target, treebank.links).values,
+            model.examples(*text).values,
             epochs,
             jobs,
             advance,

@@ -11,6 +11,7 @@ from mtcore.base.progress import Progress, unwatched
 from mtcore.pipeline import training
 from mtcore.pipeline.config import Config
 from mtcore.pipeline.model import Model, prune, writing
+from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.translator import Translator
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
@@ -45,9 +46,9 @@ def corpus(tmp_path, samples):
 
 @pytest.fixture
 def train(tmp_path, corpus, samples):
-    def run(folder="model", log=None, **sections):
+    def run(folder="model", log=None, files=None, **sections):
         config = Config.model_validate(QUICK | sections)
-        return training.train(tmp_path / folder, DE_EN, [corpus], samples / "dev", config, log)
+        return training.train(tmp_path / folder, DE_EN, [corpus], samples / "dev", config, log, **files or {})
 
     return run
 
@@ -103,6 +104,33 @@ def test_a_language_with_no_parser_gets_a_phrase_based_model(tmp_path, samples):
         translation.text for translation in Translator(model).translate(read_lines(samples / "test.de"))
     ]
     assert BLEU().corpus_score(outputs, [read_lines(samples / "test.en")]).score > 45
+
+
+def test_a_dictionary_and_monolingual_text_are_used(train, tmp_path):
+    (tmp_path / "terms.tsv").write_text("Xylofon\txylophone\nQuirl\twhisk\nQuirl\tbeater\n")
+    for word in ("whisk", "beater"):
+        (tmp_path / "more.en").write_text(f"Where is the {word}?\n" * 5)
+        model = train(files={"dictionary": tmp_path / "terms.tsv", "monolingual": [tmp_path / "more.en"]})
+        outputs = [
+            it.text for it in Translator(model).translate(["Wo ist der Quirl?", "Wo ist das Xylofon?"])
+        ]
+        assert outputs == [f"Where is the {word}?", "Where is the xylophone?"]
+
+
+def test_gold_links_teach_the_aligner(train, tmp_path):
+    gold = [tmp_path / f"gold.{end}" for end in ("de", "en", "links")]
+    pairs = [
+        ("Wo ist der Bahnhof ?", "Where is the station ?", "0-0 1-1 2-2 3-3 4-4"),
+        ("Wir haben die U-Bahn verpasst .", "We missed the underground .", "0-0 2-2 3-3 4-1 5-4"),
+    ]
+    for path, lines in zip(gold, zip(*pairs, strict=True), strict=True):
+        path.write_text("\n".join(lines))
+    with pytest.raises(UserError, match="add --gold"):
+        train(align={"method": "matching"})
+    links = Parts(train(files={"gold": gold}, align={"method": "matching"})).treebank.links
+    assert len(links.values) > links.size
+    # Matching is one to one, unlike the default.
+    assert all(len(set(links.row(n)["source"])) == len(links.row(n)) for n in range(links.size))
 
 
 def test_a_single_pair_is_enough(tmp_path):

@@ -5,20 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from mtcore.base.progress import Progress
 from mtcore.grammar.build import build_grammar
 from mtcore.grammar.counting import Pruning, count_rules
 from mtcore.grammar.extract import Hashes, Limits
 from mtcore.grammar.orientation import estimate_orientations
 from mtcore.grammar.templates import template_features
-from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.stages.job import Job
 from mtcore.text.classes import cluster
 from mtcore.text.vocabulary import stable_hashes
 
 _TEMPLATE_CLASSES = 100
 
 
-def learn_grammar(folder: Path, parts: Parts, jobs: int, progress: Progress) -> None:
+def learn_grammar(folder: Path, job: Job) -> None:
+    parts, progress = job.parts, job.progress
     settings, treebank = parts.config.grammar.model_dump(), parts.treebank
     is_phrase_based = settings["kind"] == "phrase"
     settings["phrases"] |= is_phrase_based
@@ -32,7 +32,7 @@ def learn_grammar(folder: Path, parts: Parts, jobs: int, progress: Progress) -> 
                 Limits(*(settings[name] for name in Limits._fields)),
                 Pruning(*(settings[name] for name in Pruning._fields)),
                 Path(scratch),
-                jobs,
+                job.threads,
                 advance,
             )
         if is_phrase_based:

@@ -1,26 +1,22 @@
 """The stage that estimates the n-gram models."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from mtcore.base.arrays import Ragged, save_arrays
-from mtcore.base.progress import Progress
 from mtcore.lm.estimate import estimate
 from mtcore.lm.model import LanguageModel, score_sentences
-from mtcore.pipeline.corpus import write_json
-from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.text.classes import cluster
 from mtcore.text.vocabulary import Vocabulary
 
 _MAX_DOMAIN_SHARE = 0.7  # A model of more of the text than this would only repeat the main one.
 
 
-def estimate_models(
-    folder: Path, parts: Parts, monolingual: Sequence[str], dev: Sequence[str], progress: Progress
-) -> None:
+def estimate_models(folder: Path, job: Job) -> None:
     """Models of all the target text, of its word classes, and of the corpus most like the dev set."""
+    parts = job.parts
     settings, known = parts.config.lm, len(parts.target_vocabulary)
     names: list[str] = []
 
@@ -29,10 +25,13 @@ def estimate_models(
         save_arrays(folder / str(len(names)), model._replace(symbols=model.symbols[:known]))
         names.append(name)
 
-    with progress.task("Estimating the language models"):
+    with job.progress.task("Estimating the language models"):
         vocabulary = Vocabulary(parts.target_vocabulary.words)
-        extra = vocabulary.add_all(filter(None, map(parts.target_preparer.words, monolingual)))
-        text, words = Ragged.join([parts.bitext.target, extra]), np.arange(len(vocabulary))
+        extra = vocabulary.add_all(filter(None, map(parts.target_preparer.words, job.materials.monolingual)))
+        text, words = (
+            Ragged.join([parts.bitext.target.take(parts.sentences), extra]),
+            np.arange(len(vocabulary)),
+        )
         save("language model", estimate(text, words, settings.order))
         if settings.classes:
             save(
@@ -40,13 +39,11 @@ def estimate_models(
                 estimate(text, cluster(text, len(words), settings.classes), settings.class_order),
             )
 
-        corpora = [
-            parts.bitext.target.take(np.flatnonzero(parts.corpora == n)) for n in np.unique(parts.corpora)
-        ]
+        origins = parts.corpora[parts.sentences]
+        corpora = [parts.bitext.target.take(np.flatnonzero(origins == n)) for n in np.unique(origins)]
         if settings.domain and (len(corpora) > 1 or extra.size):
-            sample = Ragged.of(
-                [vocabulary.encode(parts.target_preparer.words(line)).tolist() for line in dev]
-            )
+            dev = map(parts.target_preparer.words, job.materials.dev.target)
+            sample = Ragged.of([vocabulary.encode(words).tolist() for words in dev])
             nearest = max(
                 corpora, key=lambda corpus: score_sentences(estimate(corpus, words, 2), sample).sum()
             )

@@ -1,6 +1,7 @@
-"""Tuning the weights of the search, and then of the rescorer, on the development set."""
+"""The stages that tune the weights of the search, and then of the rescorer, on the dev set."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -10,10 +11,9 @@ from mtcore.base.arrays import Array
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.base.threads import ordered_map
-from mtcore.decode.decoder import Decoder
+from mtcore.decode.decoder import Decoder, rank_rules
 from mtcore.decode.hypergraph import Sentence
-from mtcore.pipeline.corpus import Corpus
-from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.rescore.rescorer import KBest, Rescorer
 from mtcore.tune.bleu import bleu_statistics, corpus_bleu
 from mtcore.tune.mira import Candidates, Pool, optimize
@@ -62,7 +62,8 @@ class DevSet(NamedTuple):
     rescoring: list[Example]  # Other sentences, if there are enough.
 
 
-def development_set(parts: Parts, dev: Corpus, progress: Progress) -> DevSet:
+def development_set(job: Job, progress: Progress) -> DevSet:
+    parts, dev = job.parts, job.materials.dev
     pairs = []
     for source, target in zip(dev.source, dev.target, strict=True):
         tokens, words = parts.source_preparer(source), parts.target_preparer.words(target)
@@ -85,27 +86,28 @@ def development_set(parts: Parts, dev: Corpus, progress: Progress) -> DevSet:
     return DevSet(examples[:size], examples[size : 2 * size] if len(examples) >= 1.5 * size else examples)
 
 
-def tune_search(parts: Parts, examples: Sequence[Example], jobs: int, progress: Progress) -> dict[str, float]:
+def tune_search(folder: Path, job: Job) -> None:
     """Translate, add the k-best lists to those of earlier rounds, optimise, and repeat."""
-    settings = parts.config.tune
+    parts, progress = job.parts, job.progress
+    settings, examples = parts.config.tune, development_set(job, progress).search
     names = [name for feature in parts.features for name in feature.names]
     weights = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in names])
     pool: list[Candidates] = []
     for number in range(1, settings.rounds + 1):
         decoder = parts.decoder_with(dict(zip(names, weights, strict=True)))
-        lists = _translate(
-            parts, decoder, [], examples, settings.k_best, jobs, progress, f"Tuning, round {number}"
-        )
+        lists = _translate(job, decoder, [], examples, settings.k_best, f"Tuning, round {number}")
         progress.note(f"Round {number} of {settings.rounds}: dev BLEU {_first_bleu(lists):.2f} on tokens.")
         pool = [old.merged(new) for old, new in zip(pool, lists, strict=True)] if pool else lists
         weights += _TRUST * (optimize(Pool.of(pool), weights, settings.seed + number) - weights)
-    return dict(zip(names, weights.tolist(), strict=True))
+    tuned = dict(zip(names, weights.tolist(), strict=True))
+    write_json(folder / "weights.json", tuned)
+    np.save(folder / "ranked.npy", rank_rules(parts.grammar, parts.features, tuned))
 
 
-def tune_rescoring(
-    parts: Parts, examples: Sequence[Example], jobs: int, progress: Progress
-) -> dict[str, float]:
+def tune_rescoring(folder: Path, job: Job) -> None:
     """Weights for all features. Among the search's, only the balance of length may change."""
+    parts, progress = job.parts, job.progress
+    examples = development_set(job, Progress()).rescoring  # What there is to say about it has been said.
     search, k = parts.decoder.feature_names, parts.config.rescore.k_best
     added = [name for rescorer in parts.rescorers for name in rescorer.names]
     tuned = parts.read_json("tune", "weights")
@@ -115,26 +117,23 @@ def tune_rescoring(
     mixes[search.index("words"), 1] = 1
     mixes[len(search) :, 2:] = np.eye(len(added))
 
-    lists = _translate(
-        parts, parts.decoder, parts.rescorers, examples, k, jobs, progress, "Tuning the rescorer"
-    )
+    lists = _translate(job, parts.decoder, parts.rescorers, examples, k, "Tuning the rescorer")
     pool = Pool.of([Candidates(features @ mixes, statistics) for features, statistics in lists])
     found = optimize(pool, np.array([1, 0, *[_RESCORER_WEIGHT] * len(added)]), parts.config.tune.seed)
     progress.note(f"Rescoring takes dev BLEU from {_first_bleu(lists):.2f} to {pool.bleu(found):.2f}.")
-    return dict(zip([*search, *added], (mixes @ found).tolist(), strict=True))
+    write_json(folder / "weights.json", dict(zip([*search, *added], (mixes @ found).tolist(), strict=True)))
 
 
 def _translate(
-    parts: Parts,
+    job: Job,
     decoder: Decoder,
     rescorers: Sequence[Rescorer],
     examples: Sequence[Example],
     k: int,
-    jobs: int,
-    progress: Progress,
     description: str,
 ) -> list[Candidates]:
-    with progress.task(description, len(examples)) as advance:
+    parts = job.parts
+    with job.progress.task(description, len(examples)) as advance:
 
         def candidates(example: Example) -> Candidates:
             derivations = decoder.decode(example.sentence, k)
@@ -146,7 +145,7 @@ def _translate(
             advance(1)
             return Candidates(np.hstack(values), bleu_statistics(derivations.words, example.reference))
 
-        return list(ordered_map(candidates, examples, jobs))
+        return list(ordered_map(candidates, examples, job.threads))
 
 
 def _first_bleu(lists: Sequence[Candidates]) -> float:

@@ -1,0 +1,1 @@
+"""The stages of training. Each fills one folder from a `Job`."""
