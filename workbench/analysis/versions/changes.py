@@ -107,7 +107,7 @@ class Changes:
                     known.remove(same)
 
     def _returned(self, place: int) -> Iterator[tuple[str, str]]:
-        """Each error that the old version was rid of and the new one has again, with a version that had it."""
+        """Each error that the old version was rid of and the new one has again, with where it was."""
         before, after = self._before[place], self._after[place]
         for name, opinions in self._earlier.items():
             for earlier in opinions.get(place, ()):
