@@ -119,12 +119,12 @@ def test_a_dictionary_links_words_that_the_corpus_cannot():
         pairs.append((source, target, list(enumerate(order))))
     gold = annotate(pairs)
     aligner = unsupervised.train(*gold[:2])
-    without, informed = (
+    without, informed, swapped = (
         error_rate(train(None, aligner, gold[:2], part(gold, TRAINING), dictionary=given), part(gold, TEST))
-        for given in (None, entries)
+        for given in (None, entries, [entry[::-1] for entry in entries])
     )
     assert without > 50
-    assert informed < 1
+    assert informed == swapped < 1
 
 
 def test_counts_match_plain_counting():
@@ -145,7 +145,7 @@ def test_the_likelihood_ratio_is_half_the_g_statistic():
 
 
 def test_mistakes_are_named(toy, plain):
-    with pytest.raises(UserError, match="choose from matrix"):
+    with pytest.raises(UserError, match="choose from combined"):
         train("best", plain, toy[:2], toy)
     with pytest.raises(UserError, match="no sure links"):
         train(None, plain, toy[:2], annotate([(["1é"], ["1yyy"], [])]))
@@ -153,7 +153,7 @@ def test_mistakes_are_named(toy, plain):
 
 def test_reading_a_dictionary(tmp_path):
     path = tmp_path / "words"
-    path.write_bytes("\ufeffHaus\thouse\t0.9\r\n\r\nzu Hause ||| at home\nTür door\nleer\t\n".encode())
+    path.write_bytes('\ufeff"Haus"\t"house"\t0.9\r\n\r\nzu Hause ||| at home\nTür door\nleer\t\n'.encode())
     assert read_dictionary(path) == [("Haus", "house"), ("zu Hause", "at home"), ("Tür", "door")]
     path.write_text("Haus\thouse\nzu Hause at home\n")
     with pytest.raises(UserError, match="line 2: put a tab"):

@@ -13,7 +13,7 @@ from mtcore.base.arrays import Array, offsets_of
 from mtcore.base.kernels import kernel
 
 # A candidate is likely enough under the HMMs or Model 1, is in the dictionary, or touches a likely cell.
-_BY_HMM, _BY_MODEL1, _BY_DICTIONARY, _NEIGHBOUR = 0.01, 0.2, 0.6, 0.3
+_BY_HMM, _BY_MODEL1, _BY_DICTIONARY, _NEIGHBOUR = 0.001, 0.075, 0.6, 0.3
 
 
 class Candidates(NamedTuple):

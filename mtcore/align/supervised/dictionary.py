@@ -11,6 +11,7 @@ from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.errors import UserError
 from mtcore.base.hashing import factorize
+from mtcore.base.progress import Progress
 from mtcore.text.lines import read_lines
 
 Entries = Sequence[tuple[str, str]]
@@ -18,6 +19,7 @@ Entries = Sequence[tuple[str, str]]
 
 _UNITS = ("form", "stem")  # A dictionary lists base forms, so stems are matched too.
 _LONGEST_ENTRY = 4  # Longer ones are examples, and say little about any two words.
+_QUOTED = re.compile(r'^"(.+)"$')
 _COLUMNS = re.compile(r"\t|\|\|\|")
 
 
@@ -25,7 +27,7 @@ def read_dictionary(path: Path) -> list[tuple[str, str]]:
     """Lines of `source TAB target`, `source ||| target` or two words. Further columns are ignored."""
     entries = []
     for number, line in enumerate(read_lines(path), 1):
-        columns = [column.strip() for column in _COLUMNS.split(line)]
+        columns = [_QUOTED.sub(r"\1", column.strip()) for column in _COLUMNS.split(line)]
         if len(columns) == 1 and len(line.split()) == 2 and not re.search("[,;] ", line):
             columns = line.split()
         if len(columns) > 1 and all(columns[:2]):
@@ -35,6 +37,18 @@ def read_dictionary(path: Path) -> list[tuple[str, str]]:
     if not entries:
         raise UserError(f"{path} has no entries; write a source word, a tab and its translation on each line")
     return entries
+
+
+def index_for(text: Text, entries: Entries, progress: Progress) -> Table:
+    """The index of a dictionary whose columns may be in either order. The text tells which."""
+    index = index_dictionary(entries)
+    straight, swapped = (np.count_nonzero(listed(index, sides)[0]) for sides in (text, text[::-1]))
+    if swapped > 2 * straight:
+        progress.note("The dictionary has the target language first, so it is read from right to left.")
+        return index_dictionary([(target, source) for source, target in entries])
+    if entries and not straight:
+        progress.note("No entry of the dictionary is in the gold pairs, so it has no effect.")
+    return index
 
 
 def index_dictionary(entries: Entries) -> Table:

@@ -26,18 +26,23 @@ class Features(NamedTuple):
     measures: Array  # (features, links) float32; the first is constant.
     indicators: list[Indicator]
 
+    @property
+    def size(self) -> int:
+        return len(self.measures) + sum(family.size for family in self.indicators)
+
     def centred(self, means: Array) -> "Features":
         """Trainers need several times as many steps if the measures all rise and fall together."""
         return self._replace(measures=self.measures - means[:, None])
 
     def scores(self, weights: Array) -> Parts:
-        scores = no_parts(self.graph)
+        sums = {kind: zeros.astype(np.float32) for kind, zeros in no_parts(self.graph)._asdict().items()}
+        weights = weights.astype(np.float32)
         # Not a matrix product, whose rounding would depend on a link's place in the batch.
         for measure, weight in zip(self.measures, weights, strict=False):
-            scores.links[:] += measure * weight
+            sums["links"] += measure * weight
         for start, family in self._families():
-            getattr(scores, family.kind)[:] += weights[start:].take(family.which) * family.value
-        return scores
+            sums[family.kind] += weights[start:].take(family.which) * family.value
+        return Parts(*(total.astype(float) for total in sums.values()))
 
     def matrix(self) -> sparse.csr_array:
         """The same map, for use many times and backwards. It has a row for each entry of `Parts.flat`."""
@@ -49,9 +54,8 @@ class Features(NamedTuple):
                 np.broadcast_arrays(family.value, getattr(numbers, family.kind), start + family.which)
             )
         values, rows, columns = (np.concatenate(arrays, axis=None) for arrays in zip(*entries, strict=True))
-        size = len(self.measures) + sum(family.size for family in self.indicators)
         places = rows, columns.astype(np.int32)
-        matrix = sparse.csr_array((values.astype(float), places), (len(blank.flat), size))
+        matrix = sparse.csr_array((values.astype(float), places), (len(blank.flat), self.size))
         matrix.eliminate_zeros()
         return matrix
 

@@ -28,8 +28,11 @@ def fit_likelihood(job: Job) -> Array:
 
 
 def choose(features: Features, weights: Array) -> Array:
-    beliefs, _ = propagate(features.graph, features.scores(weights), _TOLERANCE)
-    return beliefs.links > THRESHOLD
+    return beliefs(features, weights) > THRESHOLD
+
+
+def beliefs(described: Features | Example, weights: Array, tolerance: float = _TOLERANCE) -> Array:
+    return propagate(described.graph, described.scores(weights), tolerance)[0].links
 
 
 def surprise(example: Example, weights: Array, tolerance: float = _TOLERANCE) -> tuple[float, Array]:
@@ -49,7 +52,7 @@ def smoothed_quality(job: Job, weights: Array, tolerance: float = _TOLERANCE) ->
     """1 - AER, with each link counted by a sigmoid of its probability."""
     credit = size = 0.0
     for example in job.examples:
-        kept = _kept(propagate(example.graph, example.scores(weights), tolerance)[0].links)
+        kept = _kept(beliefs(example, weights, tolerance))
         credit += (kept * example.worth).sum()
         size += kept.sum() + example.sure_links
     return credit / size
@@ -73,5 +76,5 @@ def risk(
     return (costs * kept).sum(), example.features(up - down) / (2 * _NUDGE)
 
 
-def _kept(beliefs: Array) -> Array:
-    return np.asarray(expit(_STEEPNESS * (beliefs - THRESHOLD)))
+def _kept(chances: Array) -> Array:
+    return np.asarray(expit(_STEEPNESS * (chances - THRESHOLD)))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from mtcore.align.supervised import matrix, sequence
+from mtcore.align.supervised import combined, matrix, sequence
 from mtcore.align.supervised.growing import beam_search, greedy_search
 from mtcore.align.supervised.linear import Features
 from mtcore.align.supervised.matching import best_matching, best_relaxed
@@ -28,8 +28,9 @@ def _searched(kinds: tuple[str, ...], search: Search, trainer: Callable[[Search,
     return Method(kinds, partial(trainer, search), choose, 1000 if trainer is large_margin else 200)
 
 
-DEFAULT_METHOD = "matrix"
+DEFAULT_METHOD = "combined"
 METHODS = {
+    "combined": Method(("fertility", "pairs"), combined.fit, combined.choose),
     # Niehues and Vogel
     "matrix": Method(("fertility", "pairs"), matrix.fit, matrix.choose),
     # Blunsom and Cohn

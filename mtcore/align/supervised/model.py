@@ -11,7 +11,7 @@ import numpy as np
 from mtcore.align.gold import Gold
 from mtcore.align.supervised.candidates import Candidates, generative_links
 from mtcore.align.supervised.counts import Counts, Tallies, count, sample_of, survey
-from mtcore.align.supervised.dictionary import Entries, index_dictionary
+from mtcore.align.supervised.dictionary import Entries, index_for
 from mtcore.align.supervised.features import describe
 from mtcore.align.supervised.graph import Graph, cell_offsets
 from mtcore.align.supervised.linear import Features
@@ -118,12 +118,11 @@ def train(
     if not len(gold.links.sure.values):
         raise UserError("the gold pairs have no sure links to learn from; write sure links as 3-4")
 
+    entries = index_for((Side.of(gold.source), Side.of(gold.target)), dictionary or [], progress)
     with progress.task("Counting word pairs", 1) as advance:
         sample = sample_of(*corpus)
         counts = count(sample, survey(sample, jobs), partial(generative_links, aligner), jobs, advance)
-    return teach(
-        name, Evidence(aligner, counts, index_dictionary(dictionary or [])), sample, gold, jobs, progress
-    )
+    return teach(name, Evidence(aligner, counts, entries), sample, gold, jobs, progress)
 
 
 def teach(

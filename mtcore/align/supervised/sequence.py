@@ -22,18 +22,28 @@ _WIDEST_JUMP_SCORE = 6.0  # Single precision holds no wider a range.
 
 
 def fit(job: Job) -> Array:
-    start = np.zeros(job.size + JUMPS)
-    both = [
-        descend(partial(surprise, side=side), job.share(0.5), start, penalty=1, epochs=30, rate=0.3)
-        for side in range(2)
-    ]
-    return np.append(
-        both, _best_threshold(job.examples, [_beliefs(example, both) for example in job.examples])
+    both = fit_directions(job)
+    return np.append(both, _best_threshold(job.examples, both))
+
+
+def fit_directions(job: Job) -> Array:
+    learn = partial(
+        descend, job=job.share(0.5), start=np.zeros(job.size + JUMPS), penalty=1, epochs=30, rate=0.3
     )
+    return np.concatenate([learn(partial(surprise, side=side)) for side in range(2)])
 
 
 def choose(features: Features, weights: Array) -> Array:
-    return np.asarray(_beliefs(features, np.split(weights[:-1], 2)) > weights[-1])
+    return np.asarray(beliefs(features, weights[:-1]) > weights[-1])
+
+
+def beliefs(described: Features | Example, both: Array) -> Array:
+    """Each link's posterior, as the mean of the two directions."""
+    first, second = (
+        expectations(described.graph, described.scores(weights[:-JUMPS]), weights[-JUMPS:], side)[1].links
+        for side, weights in enumerate(np.split(both, 2))
+    )
+    return np.asarray((first + second) / 2)
 
 
 def surprise(example: Example, weights: Array, side: int) -> tuple[float, Array]:
@@ -58,26 +68,19 @@ def expectations(
     unlinked = np.zeros(len(scores.fertility)) if bound is None else np.where(bound, -np.inf, 0)
     best = unlinked.copy()
     np.maximum.at(best, words, linked)
-    beliefs, empty = np.exp(linked - best[words]), np.exp(unlinked - best).astype(np.float32)
+    chances, empty = np.exp(linked - best[words]), np.exp(unlinked - best).astype(np.float32)
     jump_weights = np.exp(jumps.clip(-_WIDEST_JUMP_SCORE, _WIDEST_JUMP_SCORE)).astype(np.float32)
     trellis = new_trellis(int(graph.lengths.max(initial=0)))
-    log_total, jump_counts = _infer(graph, graph.places, side, beliefs, empty + _NEVER, jump_weights, trellis)
-    parts = no_parts(graph)._replace(links=beliefs)
-    parts.fertility[:, 0] = np.bincount(words, beliefs, len(best))
+    log_total, jump_counts = _infer(graph, graph.places, side, chances, empty + _NEVER, jump_weights, trellis)
+    parts = no_parts(graph)._replace(links=chances)
+    parts.fertility[:, 0] = np.bincount(words, chances, len(best))
     return log_total + best.sum(), parts, jump_counts
 
 
-def _beliefs(described: Features | Example, both: list[Array]) -> Array:
-    directions = (
-        expectations(described.graph, described.scores(weights[:-JUMPS]), weights[-JUMPS:], side)[1].links
-        for side, weights in enumerate(both)
-    )
-    return np.asarray(sum(directions) / 2)
-
-
-def _best_threshold(examples: Sequence[Example], beliefs: Sequence[Array]) -> float:
+def _best_threshold(examples: Sequence[Example], both: Array) -> float:
     """The belief above which to keep links, for the least AER."""
-    belief, worth = np.concatenate(beliefs), np.concatenate([example.worth for example in examples])
+    belief = np.concatenate([beliefs(example, both) for example in examples])
+    worth = np.concatenate([example.worth for example in examples])
     sure = sum(example.sure_links for example in examples)
     thresholds = np.linspace(0.1, 0.9, 17)
     quality = [worth[belief > low].sum() / ((belief > low).sum() + sure) for low in thresholds]

@@ -3,17 +3,17 @@
 A unit is known by a 64-bit key that is the same in every text, so a model needs no vocabulary.
 """
 
-import unicodedata
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from mtcore.align.spelling import form_of, without_accents
 from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.hashing import find_keys, index_keys
 from mtcore.text.vocabulary import stable_hashes
 
-CUTS = {"form": slice(None), "stem": slice(5), "root": slice(3), "ending": slice(-2, None)}
+_BEGINNINGS = {"stem": 5, "root": 3}
 _LONGEST_SPELLING = 40  # Comparing two spellings takes quadratic time.
 _ODD = np.int64(0x2545F4914F6CDD1D)
 
@@ -40,7 +40,7 @@ class Side(NamedTuple):
     """One side of a text. All but `words` have an entry for each word of its vocabulary."""
 
     words: Words
-    cuts: dict[str, Array]
+    cuts: dict[str, Array]  # The keys of its form, stem, root and ending.
     spellings: Array  # Strings, without case and accents.
     letters: Array
     punctuation: Array
@@ -48,13 +48,16 @@ class Side(NamedTuple):
     @classmethod
     def of(cls, words: Words) -> Self:
         words, _ = _compact(words)
-        folded = [unicodedata.normalize("NFKC", word).casefold() for word in words.vocabulary]
+        forms = [form_of(word) for word in words.vocabulary]
+        plain = [without_accents(form)[:_LONGEST_SPELLING] for form in forms]
+        cuts = {"form": forms, "ending": [form[-2:] for form in forms]}
+        cuts |= {name: [word[:letters] for word in plain] for name, letters in _BEGINNINGS.items()}
         return cls(
             words,
-            {name: stable_hashes(word[cut] for word in folded) for name, cut in CUTS.items()},
-            np.array([_unaccented(word[:_LONGEST_SPELLING]) for word in folded], object),
-            np.array([len(word) for word in folded], np.float32),
-            np.array([not any(map(str.isalnum, word)) for word in folded], np.float32),
+            {name: stable_hashes(pieces) for name, pieces in cuts.items()},
+            np.array(plain, object),
+            np.array([len(word) for word in plain], np.float32),
+            np.array([not any(map(str.isalnum, word)) for word in plain], np.float32),
         )
 
     @property
@@ -68,8 +71,8 @@ class Side(NamedTuple):
         return Side(words, cuts, self.spellings[used], self.letters[used], self.punctuation[used])
 
     def keys(self, unit: str) -> Array:
-        """For each token: one of CUTS, or the phrase that it makes with the word "before" or "after" it."""
-        if unit in CUTS:
+        """For each token: one of its cuts, or its phrase with the word "before" or "after" it."""
+        if unit in self.cuts:
             return np.asarray(self.cuts[unit][self.ids.values])
         forms = self.keys("form")
         return joined(self.beside(forms, {"before": -1, "after": 1}[unit]), forms)
@@ -116,7 +119,3 @@ def _compact(words: Words) -> tuple[Words, Array]:
     used = np.flatnonzero(seen)
     ids = words.ids.mapped(seen.cumsum(dtype=np.int32) - 1)
     return Words(ids, [words.vocabulary[word] for word in used.tolist()]), used
-
-
-def _unaccented(word: str) -> str:
-    return "".join(mark for mark in unicodedata.normalize("NFD", word) if not unicodedata.combining(mark))
