@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import count
 
+import pytest
 from textual import events
 
 from workbench.edits.errors import complete
@@ -15,6 +16,11 @@ from workbench.judging.session import Session
 from workbench.tui.app import WorkbenchApp
 
 PREPOSITION = "Wrong function word - preposition"
+
+
+@pytest.fixture(autouse=True)
+def own_preferences(tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.tui.preferences.user_config_path", lambda name: tmp_path / name)
 
 
 class Parrot:

@@ -1,20 +1,20 @@
+from dataclasses import replace
+
 import pytest
 
 from mtcore.base.errors import UserError
-from tests.workbench.piloting import PREPOSITION, burst, judging, place, shown, until
+from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, place, shown, unhurried, until
+from tests.workbench.piloting import own_preferences as own_preferences
 from workbench.judging.guard import EnterGuard
+from workbench.judging.session import Session
 from workbench.records import Error, Judgment, Outcome, Preference, Status
 from workbench.study.options import Options, write_options
+from workbench.tui.app import WorkbenchApp
 
 MT, FIXED = "We hope on good news.", "We hope for good news."
 ON = Error(PREPOSITION, ((8, 10),), ((8, 11),))
 NOUN = "Wrong content word - noun"
 TO_CATEGORIES = ["ctrl+g", *"categories", "enter"]
-
-
-@pytest.fixture(autouse=True)
-def own_preferences(tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.tui.preferences.user_config_path", lambda name: tmp_path / name)
 
 
 @pytest.fixture
@@ -171,3 +171,26 @@ async def test_the_palette_opens_each_screen_which_has_its_own_help(rivals, word
         assert about[:30] in shown(pilot)
         await burst(pilot, "escape", "escape")
         assert pilot.app.screen is pilot.app.judging
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        pytest.param([["ctrl+s"], TO_CATEGORIES], id="statistics"),
+        pytest.param([["ctrl+s"], [*TO_CATEGORIES, "enter"]], id="examples"),
+        pytest.param([["alt+s"]], id="settle"),
+        pytest.param([["alt+p"]], id="prefer"),
+        pytest.param([], id="carried"),
+    ],
+)
+def test_snapshot(snap_compare, make_study, monkeypatch, steps):
+    async def drive(pilot):
+        for keys in [[], *steps]:
+            await burst(pilot, *keys)
+
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    study = make_study(v1=[MT], v2=["We hope on excellent news."])
+    judge(study, "a", ON), judge(study, "ben", replace(ON, category=NOUN))
+    with Session(study, "a") as session:
+        session.tally.wait()
+        assert snap_compare(WorkbenchApp(session, None, unhurried(), Parrot()), run_before=drive)

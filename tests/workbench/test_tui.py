@@ -13,6 +13,7 @@ from textual import events
 
 from mtcore.base.errors import UserError
 from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, place, shown, unhurried
+from tests.workbench.piloting import own_preferences as own_preferences
 from workbench.judging.adviser import Adviser, AdviserProcess, MissedTerm
 from workbench.judging.guard import EnterGuard
 from workbench.judging.session import Session
@@ -23,11 +24,6 @@ from workbench.tui.app import WorkbenchApp
 from workbench.tui.preferences import Keymap, prefers_light
 
 ON_TO_FOR = [*["right"] * 8, "delete", "delete", *"for"]
-
-
-@pytest.fixture(autouse=True)
-def own_preferences(tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.tui.preferences.user_config_path", lambda name: tmp_path / name)
 
 
 @pytest.fixture(scope="module")

@@ -47,9 +47,18 @@ def annotate(study: StudyPath, judge: JudgeName = None, systems: SystemNames = N
 
 
 @app.command(epilog=example("workbench stats news.db --system base"))
-def stats(study: StudyPath, judge: JudgeName = None, systems: SystemNames = None) -> None:
+def stats(
+    study: StudyPath,
+    judge: JudgeName = None,
+    systems: SystemNames = None,
+    compare: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="Browse the comparison of two versions.")
+    ] = None,
+) -> None:
     """Browse the report live, open the examples of any count, and edit them."""
-    _judge(study, judge, systems or (), lambda panes: panes.action_statistics())
+    _judge(
+        study, judge, systems or (), lambda it: it.compare(*compare) if compare else it.action_statistics()
+    )
 
 
 @app.command(epilog=example("workbench settle news.db"))
@@ -153,6 +162,8 @@ def _judge(
         raise screen.refusal
     if screen.return_code:
         raise typer.Exit(screen.return_code)
+    if (job := screen.panes.job) and job.is_cancelled and not (job.ending and job.ending.fault is None):
+        say(f"'{job.name}' is unfinished. The same run, from here or 'workbench regenerate', continues it.")
     progress = "{:,} of {:,} judged. ".format(*counts) if counts else ""
     say(f"{progress}For the counts, run: {command_line('report', path)}")
 

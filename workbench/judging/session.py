@@ -8,11 +8,13 @@ from typing import Self
 from rapidfuzz.fuzz import ratio
 
 from mtcore.base.errors import UserError
+from workbench.analysis.carry.proposal import carry_in
 from workbench.judging.drafts import DraftWriter
 from workbench.judging.effort import Effort
 from workbench.judging.history import History, Step
 from workbench.judging.placeholders import check_placeholders
 from workbench.judging.tally import PACE_WINDOW, Tally
+from workbench.judging.vouching import vouches_for
 from workbench.judging.worksheet import Item, Work, Worksheet
 from workbench.records import Judgment, Status
 from workbench.study import Study
@@ -45,6 +47,8 @@ class Session:
         self.history = History()
         self.systems = [system.name for system in study.select_systems(systems)]
         self._queue = Queue(study, self.judge, self.systems)
+        self.behind: list[int] = []
+        """The segments that are judged for another output and so come first, the next one last."""
         latest = self._queue.latest_verdicts(PACE_WINDOW)
         self._resume(latest[0][0] if latest else None)
         self.tally = Tally(study.path, self.judge, self.systems, [it for _, it in reversed(latest) if it])
@@ -148,6 +152,16 @@ class Session:
         self._revisit(self.sheet.item)
         self.tally.recount()
 
+    def include(self, system: str) -> None:
+        """Judge a further system too, beginning with the segments that are judged for the others."""
+        self.drafts.flush()
+        if system not in self.systems:
+            self.systems.append(system)
+        self._queue = Queue(self.study, self.judge, self.systems)
+        self.tally.recount()
+        if not self._catch_up():
+            self._revisit(self.sheet.item)
+
     def rename_category(self, old: str, new: str) -> None:
         self.drafts.flush()
         self.study.categories.rename(old, new)
@@ -188,6 +202,8 @@ class Session:
             rated = system if (output.text, system) in drafts else None
             blank = Judgment(number, output.text, self.judge, Status.DRAFT, system=rated)
             judgment = standing(current, self.judge, system, output.text) or blank
+            if vouches_for(current, self.judge, output.text):
+                judgment = replace(blank, status=Status.CONFIRMED, post_edit=output.text)
             if judgment.judge != self.judge:
                 judgment = replace(judgment, judge=self.judge, seconds=None, keystrokes=None, revision=None)
             thread = judgment.mt, judgment.system
@@ -201,11 +217,12 @@ class Session:
         first = self._queue.step(None)
         if first is None:
             raise UserError(f"{self.study.path} has no translations to judge; add some with 'workbench add'")
+        is_behind = self._catch_up()
         if unfinished := self._queue.latest_draft():
             number, mt = unfinished
             items = self.items(number)
             self._take(items, max(items, key=lambda item: (item.mt == mt, item.draft is not None)))
-        elif not self._take_unjudged(latest if latest and self._queue.holds(latest) else None):
+        elif not (is_behind or self._take_unjudged(latest if latest and self._queue.holds(latest) else None)):
             items = self.items(first)
             self._take(items, items[0])
 
@@ -219,24 +236,42 @@ class Session:
         self._advance()
 
     def _store(self, judgment: Judgment) -> None:
-        item = self.sheet.item
+        def judged() -> int:
+            return sum(len({*it.systems} & {*self.systems}) for it in self.siblings if it.is_judged)
+
+        item, before = self.sheet.item, judged()
         self.study.judgments.save(judgment)
         self._revisit(item)
         if self._queue.holds(item.segment.number):
-            outputs = len({*item.systems} & {*self.systems})
-            self.tally.add(outputs * (self.sheet.item.is_judged - item.is_judged), judgment.seconds)
+            self.tally.add(judged() - before, judgment.seconds)
 
     def _advance(self) -> None:
-        if not self.tally.is_finished:
-            self._take_unjudged(self.sheet.item.segment.number, self.position)
+        number = self.sheet.item.segment.number
+        if self.behind and all(item.is_judged for item in self.siblings):
+            if not self._take_behind():
+                self._take_unjudged(None)
+        elif self.behind or not self.tally.is_finished:
+            self._take_unjudged(number, self.position)
+
+    def _catch_up(self) -> bool:
+        """A comparison needs the old version's sample judged for the new one, in the study's order."""
+        self.behind = self._queue.left_behind()[::-1]
+        return self._take_behind()
+
+    def _take_behind(self) -> bool:
+        while self.behind and all(item.is_judged for item in self.items(self.behind[-1])):
+            self.behind.pop()
+        return bool(self.behind) and self._take_unjudged(self.behind[-1])
 
     def _take_unjudged(self, number: int | None, position: int = 0) -> bool:
         """Turn to the first unjudged output from this one on, and round again from the start."""
         items = self.items(number) if number else []
-        if all(item.is_judged for item in items):
+        passed = set()  # The queue does not know which outputs the judge has vouched for.
+        while all(item.is_judged for item in items):
             number = self._queue.step(number, unjudged=True) or self._queue.step(None, unjudged=True)
-            if number is None:
+            if number is None or number in passed:
                 return False
+            passed.add(number)
             items, position = self.items(number), 0
         self._take(items, min(items[position:] + items, key=lambda item: item.is_judged))
         return True
@@ -257,6 +292,12 @@ class Session:
         self.keep_draft()
 
     def _take(self, items: list[Item], item: Item) -> None:
-        self.sheet, self.siblings, self.position = Worksheet(item), items, items.index(item)
+        self.siblings, self.position = items, items.index(item)
+        blank = item.judgment
+        if blank.status is Status.DRAFT and (
+            carried := carry_in(self.study, blank.segment, blank.mt, self.judge, self.systems)
+        ):
+            item = replace(item, judgment=replace(carried.judgment, system=blank.system), carried=carried)
+        self.sheet = Worksheet(item)
         self.history.end_run()
         self.effort.start(item.draft or item.judgment, len(item.segment.source) + len(item.mt))

@@ -8,6 +8,7 @@ from threading import Thread
 
 from mtcore.base.errors import UserError
 from workbench.judging.connections import reopen
+from workbench.judging.vouching import vouches_for
 from workbench.study.queue import Queue
 
 PACE_WINDOW = 50
@@ -79,10 +80,15 @@ class Tally:
         done = total = 0
         try:
             with reopen(self._path) as study:
-                for judged, outputs in Queue(study, self._judge, self._systems).count():
+                queue = Queue(study, self._judge, self._systems)
+                for judged, outputs in queue.count():
                     if self._stopped:
                         return
                     done, total = done + judged, total + outputs
+                for number, mt in queue.echoes():
+                    if self._stopped:
+                        return
+                    done += vouches_for(study.judgments.current(number), self._judge, mt)
         except UserError:
             return  # The next save meets the same fault, and reports it.
         self.counts = done, total

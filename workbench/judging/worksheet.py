@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from workbench.analysis.carry.proposal import Carried
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import complete, follow, join
 from workbench.judging.spans import any_overlap, coincide, cut
@@ -23,6 +24,8 @@ class Item:
     judgment: Judgment
     """What the study holds, or an empty draft. With no revision, it is not in the judge's own thread."""
     draft: Judgment | None = None
+    carried: Carried | None = None
+    """Where `judgment` comes from, if it is carried over from another output."""
 
     @property
     def mt(self) -> str:

@@ -24,10 +24,10 @@ class Queue:
         self.parameters = {"judge": judge, "assignee": assignee, "systems": to_json(systems)}
         self.includes = "sampled = TRUE"
         """Whether a row of `segments` is in the queue, as SQL over `parameters`."""
+        self._assigned = "TRUE"
         if assignee:
-            self.includes += (
-                " AND EXISTS (SELECT 1 FROM assignments WHERE judge = :assignee AND segment = number)"
-            )
+            self._assigned = "EXISTS (SELECT 1 FROM assignments WHERE judge = :assignee AND segment = number)"
+            self.includes += f" AND {self._assigned}"
 
     def step(self, start: int | None, *, backwards: bool = False, unjudged: bool = False) -> int | None:
         """The number of the segment next to `start`; from None, the first or the last one."""
@@ -52,6 +52,40 @@ class Queue:
         """All of them, in order."""
         sql = f"SELECT number FROM segments WHERE {self.includes} ORDER BY rank, number"
         return [number for (number,) in self._database.run(sql, self.parameters)]
+
+    def left_behind(self) -> list[int]:
+        """In order, the segments in which one output is judged and another awaits this judge.
+
+        They are the old version's judged sample, which may reach beyond the study's own. Where another
+        judge has done both, nothing is behind.
+        """
+        if self._database.value("SELECT count(*) FROM systems") < 2:
+            return []
+        other = "SELECT 1 FROM heads WHERE heads.segment = number AND status = 'confirmed'"
+        rows = self._database.run(
+            f"""SELECT number FROM segments
+                WHERE number IN (SELECT segment FROM revisions) AND {self._assigned} AND EXISTS (
+                    SELECT 1 FROM outputs WHERE segment = number AND {CHOSEN} AND {_UNJUDGED}
+                    AND EXISTS ({other} AND mt != text AND (
+                        judge = :judge OR NOT EXISTS ({other} AND mt = text)
+                    ))
+                ) ORDER BY rank, number""",
+            self.parameters,
+        )
+        return [number for (number,) in rows]
+
+    def echoes(self) -> Iterator[tuple[int, str]]:
+        """The outputs with no verdict of the judge's that equal one of their post-edits."""
+        for bounds in self.slices():
+            yield from self._database.run(
+                f"""SELECT number, text FROM (
+                        SELECT DISTINCT segment AS edited, post_edit FROM revisions
+                        WHERE segment BETWEEN :first AND :last AND judge = :judge AND post_edit != mt
+                    ) CROSS JOIN segments ON number = edited
+                    CROSS JOIN outputs ON segment = number AND {CHOSEN} AND text = post_edit
+                    WHERE {self.includes} AND {_UNJUDGED}""",
+                self.parameters | bounds,
+            )
 
     def holds(self, number: int) -> bool:
         sql = f"SELECT 1 FROM segments WHERE number = :number AND {self.includes}"

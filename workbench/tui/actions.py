@@ -12,6 +12,7 @@ STATISTICS = "In the statistics"
 EXAMPLES = "In the examples"
 SETTLING = "Settling disagreements"
 PREFERRING = "Choosing the better translation"
+REGENERATING = "Making a new version"
 DIALOG = "In a dialog"
 ANYWHERE = "Anywhere"
 """In every mode but a dialog."""
@@ -23,7 +24,7 @@ _DECIDING = (SETTLING, PREFERRING)
 _BROWSING = (*_TABLES, EXAMPLES)
 _SCROLLING = (*_JUDGING, *_DECIDING, EXAMPLES)
 _HUBS = (*_JUDGING, STATISTICS)
-PANES = (*_BROWSING, *_DECIDING)
+PANES = (*_BROWSING, *_DECIDING, REGENERATING)
 
 
 class Action(NamedTuple):
@@ -57,6 +58,8 @@ ACTIONS = (
     Action("next_dispute", "pagedown right", (SETTLING,), "Show the next disagreement", "Next"),
     Action("previous_dispute", "pageup left", (SETTLING,), "Show the previous disagreement"),
     Action("agreement", "a", (SETTLING,), "Show the agreement and the confusion of categories", "Agreement"),
+    Action("stop", "c", (REGENERATING,), "Cancel the run; it can be continued later", "Cancel"),
+    Action("proceed", "enter", (REGENERATING,), "Judge the new version, or run it again", "Go on"),
     _motion("next_table", "tab", _TABLES, "Go to the next table", "Next"),
     _motion("previous_table", "shift+tab", _TABLES, "Go to the previous table"),
     Action("filter", "f2", (STATISTICS,), "Filter by system, judge, document, length and more", "Filter"),
@@ -110,6 +113,8 @@ ACTIONS = (
     _motion("scroll_texts_down", "ctrl+down alt+down", _SCROLLING, "Scroll long texts down", "Scroll"),
     Action("settle", "alt+s", _HUBS, "Settle disagreements between judges, and conflicts of merges"),
     Action("prefer", "alt+p", _HUBS, "Choose the better of two translations, blind"),
+    Action("regenerate", "alt+r", (*_HUBS, REGENERATING), "Regenerate: make a new version, or watch it"),
+    Action("compare", "alt+c", (*_HUBS, REGENERATING), "Compare two versions: what was fixed, what broke"),
     Action("add_category", "", _JUDGING, "Add a category to the study"),
     Action("rename_category", "", _JUDGING, "Rename a category; its tags follow"),
     Action("theme", "", (ANYWHERE,), "Switch between the light and the dark theme"),

@@ -97,6 +97,8 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.adviser.close()
+        if self.panes.job:
+            self.panes.job.cancel()
 
     def on_app_blur(self) -> None:
         self.editing.session.effort.pause()

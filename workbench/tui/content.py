@@ -10,9 +10,10 @@ from mtcore.base.terminal import printable
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import covers, excerpt
 from workbench.judging.worksheet import is_suggested
-from workbench.records import Error, Span
+from workbench.records import Error, Span, Spans
 
 MUTED, POINTED = "$foreground 60%", "reverse"
+UNSEEN = "bold italic on $warning 35%"
 _REMOVED, _ADDED = "$text-error", "bold $text-success"
 _NEW = "bold underline $text-warning"
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -48,9 +49,11 @@ def highlighted(text: str, styles: Iterable[tuple[Span, str]], focus: int | None
     )
 
 
-def marked(mt: str, errors: Sequence[Error], selected: int | None, focus: int | None = None) -> Annotated:
-    """The translation with its errors underlined and numbered."""
-    styles, signs = [], []
+def marked(
+    mt: str, errors: Sequence[Error], selected: int | None, focus: int | None = None, unseen: Spans = ()
+) -> Annotated:
+    """The translation with its errors underlined and numbered, and any new wording highlighted."""
+    styles, signs = _new_wording(unseen)
     for index, error in enumerate(errors):
         style = f"underline {_REMOVED}{_emphasis(index, selected)}"
         for start, end in error.mt_spans:
@@ -60,9 +63,9 @@ def marked(mt: str, errors: Sequence[Error], selected: int | None, focus: int | 
 
 
 def numbered(
-    text: str, marks: Iterable[tuple[int, int, int]], chosen: Collection[int], *, corrected: bool = False
+    text: str, marks: Iterable[tuple[int, int, int | None]], chosen: Collection[int], *, corrected: bool
 ) -> Annotated:
-    """Spans with the index of their error. The first of a chosen error is to be in view."""
+    """Spans with the index of their error, if any. The first of a chosen error is to be in view."""
     styles, signs, starts = [], [], []
     for start, end, index in marks:
         style = f"underline {_ADDED if corrected else _REMOVED}" + f" {POINTED}" * (index in chosen)
@@ -85,9 +88,11 @@ def word_diff(
     selected: int | None,
     focus: int | None = None,
     dragged: Span = (0, 0),
+    unseen: Spans = (),
 ) -> Annotated:
     """`We hope [-on-]{+for+}¹ good news`, each edit with the number of its error."""
-    styles, signs, edited = [(dragged, POINTED)], [], set()
+    (styles, signs), edited = _new_wording(unseen), set()
+    styles.append((dragged, POINTED))
     for edit in find_edits(mt, post_edit, errors):
         index = next((index for index, error in enumerate(errors) if covers(error, edit)), None)
         edited.add(index)
@@ -152,6 +157,11 @@ def _annotate(
     ]
     in_view = shown_at[min(focus, len(shown_at) - 1)] if focus is not None and shown_at else None
     return Annotated(Content("".join(parts), own + spans), origins, in_view)
+
+
+def _new_wording(spans: Spans) -> tuple[list[tuple[Span, str]], list[_Sign]]:
+    """A sign stands where words were only dropped."""
+    return [(it, UNSEEN) for it in spans], [_Sign(start, "∅", UNSEEN) for start, end in spans if start == end]
 
 
 def _emphasis(index: int | None, selected: int | None) -> str:

@@ -9,6 +9,9 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 
 from mtcore.base.terminal import printable
+from workbench.analysis.carry.fates import Fate
+from workbench.analysis.carry.proposal import Carried
+from workbench.edits.errors import excerpt
 from workbench.judging.adviser import MissedTerm
 from workbench.judging.session import Session
 from workbench.records import Span
@@ -159,15 +162,17 @@ class Desk(Container):
                 highlighted(text, [((0, len(text)), "$foreground 75%")] * bool(text), focus(text)),
             )
 
-        edited = sheet.post_edit != mt
+        edited, unseen = sheet.post_edit != mt, sheet.item.carried.new_wording if sheet.item.carried else ()
         if pointed and pointed.side in (TRANSLATION, POST_EDIT):
             yield Passage(pointed.side, pointed.side.capitalize(), pointing(pointed.side))
         elif tall or not edited:  # The editor or the diff holds the same words.
-            translation = marked(mt, sheet.errors, selected, focus(mt))
-            yield Passage(TRANSLATION, "Translation", translation, optional=edited or not sheet.errors)
+            translation = marked(mt, sheet.errors, selected, focus(mt), unseen)
+            yield Passage(
+                TRANSLATION, "Translation", translation, optional=edited or not (sheet.errors or unseen)
+            )
         if edited and (tall or not pointed or pointed.side in (SOURCE, CHANGES)):
             dragged = pointed.span if pointed and pointed.side == CHANGES else (0, 0)
-            changes = word_diff(mt, sheet.post_edit, sheet.errors, selected, focus(mt), dragged)
+            changes = word_diff(mt, sheet.post_edit, sheet.errors, selected, focus(mt), dragged, unseen)
             yield Passage(CHANGES, "Changes" if tall else "Translation", changes)
         yield from self._neighbour(1, "after", "After")
         yield from self._remarks()
@@ -183,9 +188,13 @@ class Desk(Container):
 
     def _remarks(self) -> Iterator[Passage]:
         sheet, view = self.session.sheet, self.view
-        if view.earlier and view.earlier != sheet.post_edit and not sheet.item.is_judged:
+        carried = sheet.item.carried
+        if carried and carried.fates:
+            yield Passage("carried", "Old errors", Annotated(_fates(carried)))
+        is_spent = sheet.item.is_judged or (carried and Fate.CHANGED not in carried.fates)
+        if view.earlier and view.earlier != sheet.post_edit and not is_spent:
             earlier = Annotated(plain(view.earlier).stylize(MUTED))
-            yield Passage("earlier", f"Yours ({view.reuse_key})"[:11], earlier)
+            yield Passage("earlier", f"Yours ({view.reuse_key})"[:11], earlier, optional=bool(carried))
         if view.missed_terms:
             source = sheet.item.segment.source
             terms = (f"{source[slice(*span)]} → {' / '.join(targets)}" for span, targets in view.missed_terms)
@@ -193,3 +202,18 @@ class Desk(Container):
             yield Passage("glossary", "Term missed", Annotated(missed))
         if remarks := [*sheet.work.flags, *filter(None, [sheet.work.note])]:
             yield Passage("note", "Note", Annotated(Content.styled(printable(" · ".join(remarks)), "italic")))
+
+
+def _fates(carried: Carried) -> Content:
+    """`1 fixed, 1 changed: on → for`. The changed ones are those that the judge must look for."""
+    origin, fates = carried.origin, carried.fates
+    counts = ", ".join(
+        f"{fates.count(it)} {it}" for it in (Fate.FIXED, Fate.PERSISTING, Fate.CHANGED) if it in fates
+    )
+    changes = (
+        (excerpt(origin.mt, error.mt_spans) or "∅")
+        + f" → {excerpt(origin.post_edit or '', error.post_edit_spans) or '∅'}" * bool(error.post_edit_spans)
+        for error, fate in zip(origin.errors, fates, strict=True)
+        if fate is Fate.CHANGED
+    )
+    return Content.assemble(counts, (printable(f": {' · '.join(changes)}") * (Fate.CHANGED in fates), MUTED))

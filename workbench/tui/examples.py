@@ -84,10 +84,10 @@ class ExamplesScreen(Pane):
         self._moved()
 
     def _row(self, index: int) -> Content:
-        example, focus = self.hits[index]
+        example, focus = hit = self.hits[index]
         outputs = example.passages[1:] or example.passages
         side = next((it for it in outputs if any(error in focus for *_, error in it.marks)), outputs[0])
-        content, _, start = _marked(side, focus)
+        content, _, start = marked_side(hit, side)
         if (cut := (start or 0) - _LEAD) > 0:
             content = Content.assemble(("…", MUTED), content[cut:])
         content = Content(printable(content.plain), list(content.spans))
@@ -96,12 +96,15 @@ class ExamplesScreen(Pane):
 
 def example_passages(hit: Hit, *, references: bool) -> Iterator[Passage]:
     example, focus = hit
-    marked = [_marked(side, focus) for side in example.passages]
+    marked = [marked_side(hit, side) for side in example.passages]
     progress = next((it.focus / len(it.content) for it in marked if it.focus), 0)
     for at, (side, text) in enumerate(zip(example.passages, marked, strict=True)):
         is_reference = side.label.startswith("Reference")
         if references or not is_reference:
             text = text._replace(focus=round(progress * len(text.content))) if text.focus is None else text
+            if label(side.label) != side.label:  # The names of versions often differ only at the end.
+                name = Content.styled(f"{printable(side.label)}: ", "$text-accent")
+                text = Annotated(name + text.content, focus=len(name) + (text.focus or 0))
             yield Passage(str(at), label(side.label), text, optional=is_reference and not side.marks)
     if example.errors:
         lines = [
@@ -112,5 +115,7 @@ def example_passages(hit: Hit, *, references: bool) -> Iterator[Passage]:
         yield Passage("errors", "Errors", Annotated(Content("\n").join(lines), focus=start))
 
 
-def _marked(side: Side, focus: Sequence[int]) -> Annotated:
-    return numbered(side.text, side.marks, focus, corrected=side.corrected)
+def marked_side(hit: Hit, side: Side) -> Annotated:
+    """With no list of errors, the marks are mere differences and get no number."""
+    marks = [(start, end, at if hit.example.errors else None) for start, end, at in side.marks]
+    return numbered(side.text, marks, hit.focus, corrected=side.corrected)

@@ -50,6 +50,7 @@ class JudgingScreen(ActionScreen):
         self.marking = Marking(self)
         self._forms = Forms(self)
         self._notice: str | None = None
+        self._is_alarm = False
         self.opened = asyncio.Event()
         self._status = Lines("status")
         texts = Texts(self.marking.drag, self.draw)
@@ -133,6 +134,8 @@ class JudgingScreen(ActionScreen):
         view.missed_terms = ()
         has_tags = bool(PLACEHOLDER.search(session.sheet.item.segment.source))
         self.desk.editor.open(session.sheet.post_edit, has_tags=has_tags)
+        if (carried := session.sheet.item.carried) and not session.sheet.is_changed:
+            self.desk.editor.place_cursor(min((start for start, _ in carried.new_in_post_edit), default=0))
         self.desk.texts.follow()
         self.select(None)
         self.advice.update()
@@ -157,7 +160,7 @@ class JudgingScreen(ActionScreen):
         mode = self.current
         self._draw_status()
         self.desk.draw(mode.selected, dragged or mode.pointed, picking=isinstance(mode, Tagging))
-        self.say(self._notice or mode.hint(), alarm=bool(self._notice))
+        self.say(self._notice or mode.hint(), alarm=bool(self._notice) and self._is_alarm)
         self.key_bar.draw()
 
     def editing_hint(self) -> str:
@@ -166,9 +169,9 @@ class JudgingScreen(ActionScreen):
     def status_line(self) -> Content:
         return status_line(self.session, self.size.width - 2)
 
-    def notice(self, message: str) -> None:
-        """A warning that stays until the next key."""
-        self._notice = message
+    def notice(self, message: str, *, alarm: bool = True) -> None:
+        """It stays until the next key."""
+        self._notice, self._is_alarm = message, alarm
         self.draw()
 
     def take_advice(self, advice: Advice | None) -> None:
@@ -200,9 +203,15 @@ class JudgingScreen(ActionScreen):
             self.select(untagged[0])
         elif seen == [error.category for error in sheet.errors]:  # Nobody confirms tags unseen.
             with self.explaining(_NOT_SAVED):
+                behind = len(self.session.behind)
                 self.session.confirm()
                 self.advice.adviser.ask(Adviser.learn, sheet.as_judgment(Status.CONFIRMED))
                 self.turned()
+                if behind and not self.session.behind and sheet.item.carried:
+                    key = self.workbench.keymap.shown("compare")
+                    self.notice(
+                        f"Caught up with the judged sample. {key} compares the versions.", alarm=False
+                    )
 
     def action_skip(self) -> None:
         if self.workbench.guard.admits():

@@ -9,9 +9,11 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from mtcore.base.terminal import printable
+from workbench.analysis.examples import Hit
+from workbench.analysis.intervals import Rate
 from workbench.report.document import Cell, Document, Gallery, Lookup, Section, Table
 from workbench.tui.content import MUTED
-from workbench.tui.examples import example_passages
+from workbench.tui.examples import example_passages, marked_side
 from workbench.tui.texts import MARGIN, line_starts
 
 _GAP = 2
@@ -74,11 +76,21 @@ class Pages:
         for at, hit in enumerate(gallery.hits):
             title = f"Segment {hit.example.segment}"
             link = Link(0, len(title), gallery.title, lambda: gallery.hits, at)
+            yield from [Line(Content())] * bool(at)
             yield Line(Content.styled(title, "underline"), (*address, title), [link])
             for passage in example_passages(hit, references=self._references):
+                if gallery.paired and passage.name in ("1", "2"):
+                    yield from self._side_by_side(hit) if passage.name == "1" else ()
+                    continue
                 for row, text in enumerate(_wrap(passage.text.content, self._width - MARGIN)):
                     margin = Content.styled("" if row else passage.label, "$text-accent")
                     yield Line(margin.truncate(MARGIN, pad=True) + text)
+
+    def _side_by_side(self, hit: Hit) -> Iterator[Line]:
+        sides, widths = hit.example.passages[1:3], [(self._width - _GAP) // 2] * 2
+        names = [Content.styled(printable(it.label), "$text-accent") for it in sides]
+        texts = [marked_side(hit, it).content for it in sides]
+        return map(Line, [*_row(names, widths, 2), *_row(texts, widths, 2)])
 
     def _table(self, table: Table, address: Address) -> Iterator[Line]:
         pages = list(table.pages([width + _GAP for width in self._widths(table)], self._width + _GAP))
@@ -157,8 +169,25 @@ def _plots(table: Table, width: int) -> list[str]:
         return [_trend(row[table.labels :]) for row in table.rows]
     if table.plot not in ("bars", "dots") or width < 6 or len(table.rows) < 2:
         return []
-    values = [max(0, it.value) if (it := row[table.plotted].number) else 0 for row in table.rows]
+    rates = [row[table.plotted].number for row in table.rows]
+    if table.plot == "dots":
+        return _dots(rates, width)
+    values = [max(0, it.value) if it else 0 for it in rates]
     return ["━" * ceil(width * value / (max(values) or 1)) for value in values]
+
+
+def _dots(rates: Sequence[Rate | None], width: int) -> list[str]:
+    """Each value on the line of its interval, on one scale."""
+    ends = [it for rate in rates if rate for it in rate if it is not None]
+    least, span = min(ends, default=0), (max(ends) - min(ends) if ends else 0) or 1
+
+    def dot(rate: Rate) -> str:
+        value, low, high = (
+            round((width - 1) * ((rate.value if it is None else it) - least) / span) for it in rate
+        )
+        return f"{' ' * min(low, value)}{'─' * (value - low)}●{'─' * (high - value)}"
+
+    return [dot(rate) if rate else "" for rate in rates]
 
 
 def _trend(cells: Sequence[Cell]) -> str:

@@ -61,7 +61,7 @@ class RevisionScreen(JudgingScreen):
 
     def editing_hint(self) -> str:
         sheet, enter = self.session.sheet, self.workbench.keymap.shown("confirm").capitalize()
-        if sheet.untagged():
+        if sheet.untagged() or sheet.item.carried:
             return super().editing_hint()
         errors = plural(len(sheet.errors), "error")
         if self.session.settlement:
@@ -86,8 +86,9 @@ def revision_of(app: "WorkbenchApp", example: Example) -> RevisionScreen:
     """One's own judgment is revised. A change to another's is a settlement, so that the original stays."""
     main, (number, system, judge) = app.session, example[:3]
     [heard] = hearings(main.study, number, [system])
-    theirs = heard.settlement or next((it for it in heard.sides if it.judge == judge != main.judge), None)
-    if theirs is None:
+    shown = sorted(heard.sides, key=lambda it: (it.judge != judge, it.judge != main.judge))
+    theirs = heard.settlement or next(iter(shown), None)
+    if theirs is None or (theirs.judge == main.judge and not theirs.settled):
         return RevisionScreen(app, Revising(main, number, system))
     settlement = heard.settled_as(theirs, main.judge)
     return RevisionScreen(app, Revising(main, number, system, settlement, heard.draft), theirs.judge)

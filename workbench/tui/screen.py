@@ -124,6 +124,11 @@ class KeyBar(Lines):
             if action.label and keymap.shown(action.id)
         }
         constant = [action for action in labels if ANYWHERE in action.modes]
+        if activity := screen.workbench.panes.activity:
+            job = next(action for action in ACTIONS if action.id == "regenerate")
+            shown = (keymap.shown(job.id), "bold $text-accent") if applies(job, screen.mode) else ""
+            labels[job] = Content.assemble(shown, (f" {printable(activity)}", "bold"))
+            constant.insert(0, job)
         right = Content("  ").join(labels[action] for action in constant)
         left, self._places = Content(), []
         for action, label in labels.items():
@@ -143,5 +148,7 @@ class KeyBar(Lines):
         self.draw()
 
     def on_click(self, event: events.Click) -> None:
-        if reached := [action for x, action in self._places if x < event.x]:
-            self.app.call_later(cast(ActionScreen, self.screen).perform, reached[-1])
+        screen = cast(ActionScreen, self.screen)
+        reached = [action for x, action in self._places if x < event.x]
+        if reached and applies(reached[-1], screen.mode):
+            self.app.call_later(screen.perform, reached[-1])

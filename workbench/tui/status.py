@@ -14,6 +14,8 @@ def status_line(session: Session, width: int) -> Content:
     sheet, item = session.sheet, session.sheet.item
     status = item.judgment.status
     details = ["draft" if sheet.is_changed else "unjudged" if status is Status.DRAFT else status.value]
+    if session.behind:
+        details.append(f"{len(session.behind):,} to catch up")
     if len(session.siblings) > 1:
         details.append(f"output {session.position + 1} of {len(session.siblings)}")
     if not session.is_blind:
@@ -44,6 +46,9 @@ def editing_hint(session: Session, keymap: Keymap) -> str:
         return f"Already judged. {enter} goes to the next unjudged translation."
     if sheet.untagged() and not sheet.awaits_suggestions:
         return f"When the post-edit is done, press {enter} to tag what is left."
+    if (carried := sheet.item.carried) and not sheet.is_changed:
+        reading = "Read the highlighted new wording." if carried.new_wording else "No wording is new."
+        return f"{reading} {enter} confirms {errors if sheet.errors else 'that it has no error'}."
     if sheet.errors:
         unchecked = any(map(is_suggested, sheet.errors)) or not (sheet.is_changed or sheet.item.is_judged)
         return f"{enter} confirms {errors}{', as suggested' * unchecked}."
