@@ -27,7 +27,7 @@ def judged(mt=MT, post_edit=POST_EDIT, judge="a", **fields):
 
 def fates(judgment, output):
     sequel = Sequel(judgment.mt, judgment.post_edit, judgment.errors, output)
-    return "".join(fate[0] for fate, _ in sequel.followed)
+    return "".join(it.fate[0] for it in sequel.followed)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +98,17 @@ def test_the_judge_gets_the_corrections_applied_and_the_new_wording_marked():
     assert excerpt(judgment.post_edit, carried.new_in_post_edit) == "They really"
 
 
+def test_a_long_error_persists_while_most_of_its_words_do():
+    mt, post_edit = "So the street on about a mile is wide.", "So we need two lanes here."
+    old = Judgment(1, mt, "a", post_edit=post_edit, errors=(Error("Muddle", ((3, 37),), ((3, 25),)),))
+    output = mt.replace("about", "around")
+    carried = carry([old], output, "a")
+    assert (carried.fates, carried.judgment.post_edit) == (("persisting",), post_edit)
+    assert excerpt(output, carried.judgment.errors[0].mt_spans) == "the street on around a mile is wide"
+    assert excerpt(output, carried.new_wording) == "around"
+    assert fates(old, "So the street needs widening for a mile.") == "c"
+
+
 def test_dropped_words_are_pointed_out():
     assert carry([judged()], MT.replace("good ", ""), "a").new_wording == ((11, 11),)
 
@@ -163,7 +174,7 @@ def test_a_carried_judgment_is_always_well_formed(mt, post_edit, output):
                 [token.text.casefold().replace("an", "a") for token in tokenise(excerpt(*side))]
                 for side in ((mt, before.mt_spans), (output, error.mt_spans))
             ]
-            assert words[0] == words[1]
+            assert words[0] == words[1] or len(words[0]) >= 4
         assert judgment.errors or corrected.split() == output.split() or not tokenise(output)
 
 

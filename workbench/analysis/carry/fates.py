@@ -1,6 +1,6 @@
 """What became of each error of a judgment in a new output."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,10 @@ from workbench.edits.diff import find_edits, within
 from workbench.edits.errors import covers, excerpt
 from workbench.edits.tokens import span_of
 from workbench.records import Error, Spans
+
+# A long error persists though a word in it has changed.
+_LONG = 4
+_MOSTLY = 0.75
 
 
 class Fate(StrEnum):
@@ -25,6 +29,8 @@ class Followed(NamedTuple):
     fate: Fate
     spans: Spans = ()
     """Where the new output has the wrong words, or the correction."""
+    edits: tuple[tuple[int, range], ...] = ()
+    """If it persists: each step that corrects it, and the output's tokens that this replaces."""
 
 
 class Sequel:
@@ -50,8 +56,14 @@ class Sequel:
         """One for each error."""
         if self.output == self.mt:
             return [Followed(Fate.PERSISTING, error.mt_spans) for error in self.errors]
-        claimed: dict[int, int] = {}
-        return [self._follow(index, claimed) for index in range(len(self.errors))]
+        followed, claimed = [], dict[int, int]()
+        for index in range(len(self.errors)):
+            found = self._exactly(index) or self._mostly(index)
+            # One word of the output cannot stand for two edits.
+            if found and any(claimed.setdefault(at, step) != step for step, it in found.edits for at in it):
+                found = None
+            followed.append(found or Followed(Fate.CHANGED))
+        return followed
 
     @cached_property
     def unseen(self) -> list[range]:
@@ -60,7 +72,7 @@ class Sequel:
             return []
         trace, doubtful = self.trace, list(self.trace.unseen())
         changed = [
-            it for it, (fate, _) in zip(self.errors, self.followed, strict=True) if fate is Fate.CHANGED
+            it for it, found in zip(self.errors, self.followed, strict=True) if found.fate is Fate.CHANGED
         ]
         old = {at for error in changed for span in error.mt_spans for at in within(trace.old, span)}
         new = {at for error in changed for span in error.post_edit_spans for at in within(trace.new, span)}
@@ -78,26 +90,40 @@ class Sequel:
         places = [within(self.trace.output, span) for span in self.followed[index].spans]
         return not any(it.start <= run.stop and run.start <= it.stop for it in places for run in self.unseen)
 
-    def _follow(self, index: int, claimed: dict[int, int]) -> Followed:
+    def _exactly(self, index: int) -> Followed | None:
         error, own, trace = self.errors[index], self.edits[index], self.trace
         if self.output == self.post_edit and (own or _is_respaced(error, self.mt, self.post_edit)):
             return Followed(Fate.FIXED, error.post_edit_spans)
-        found = {step: it for step in own if (it := trace.edit(step))}
-        made = {is_made for is_made, _ in found.values()}
-        # Two edits cannot both be the same word of the output.
-        clash = any(claimed.setdefault(at, step) != step for step, (_, it) in found.items() for at in it)
-        if len(found) < len(own) or len(made) > 1 or clash:
-            return Followed(Fate.CHANGED)
-        edited = tuple(span_of(trace.output, where) for _, where in found.values())
+        found = [it for step in own if (it := trace.edit(step))]
+        made = {is_made for is_made, _ in found}
+        if len(found) < len(own) or len(made) > 1:
+            return None
+        places = [where for _, where in found]
         if True in made:
-            return Followed(Fate.FIXED, edited)
-        marked = [trace.span(span) for span in error.mt_spans]
-        if None in marked or not (marked or own):
-            return Followed(Fate.CHANGED)
-        spans = tuple(span_of(trace.output, where) for where in marked if where is not None)
+            return Followed(Fate.FIXED, self._spans(places))
+        marked = [where for span in error.mt_spans if (where := trace.span(span)) is not None]
+        if len(marked) < len(error.mt_spans) or not (marked or own):
+            return None
+        spans = self._spans(marked or places)
         if not own and excerpt(self.output, spans) != excerpt(self.mt, self._whole_words(error.mt_spans)):
-            return Followed(Fate.CHANGED)  # A mark may be about case or spacing.
-        return Followed(Fate.PERSISTING, spans or edited)
+            return None  # A mark may be about case or spacing.
+        return Followed(Fate.PERSISTING, spans, tuple(zip(own, places, strict=True)))
+
+    def _mostly(self, index: int) -> Followed | None:
+        own, trace = self.edits[index], self.trace
+        wrong = {at for step in own for at in trace.steps[step].old}
+        places = [where for step in own if (where := trace.around(step)) is not None]
+        if len(wrong) < _LONG or len(places) < len(own):
+            return None
+        kept = sum(old in wrong for (old, _), _ in trace.matched())
+        if kept < _MOSTLY * max(len(wrong), sum(map(len, places))):
+            return None
+        in_one_piece = len(self.errors[index].mt_spans) == 1
+        spans = self._spans([range(places[0].start, places[-1].stop)] if in_one_piece else places)
+        return Followed(Fate.PERSISTING, spans, tuple(zip(own, places, strict=True)))
+
+    def _spans(self, places: Iterable[range]) -> Spans:
+        return tuple(span_of(self.trace.output, where) for where in places)
 
     def _whole_words(self, spans: Spans) -> Spans:
         return tuple(span_of(self.trace.old, within(self.trace.old, span)) for span in spans)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.analysis.carry.fates import Fate, Sequel
+from workbench.analysis.carry.trace import Trace
 from workbench.edits.diff import within
 from workbench.edits.mixtures import Place, follows_from, spell
 from workbench.edits.tokens import Token, span_of
@@ -58,9 +59,9 @@ def carry(
 
 
 def _propose(sequel: Sequel, origin: Judgment, judge: str) -> Carried:
-    trace, fates = sequel.trace, tuple(fate for fate, _ in sequel.followed)
+    trace, fates = sequel.trace, tuple(it.fate for it in sequel.followed)
     persisting = [index for index, fate in enumerate(fates) if fate is Fate.PERSISTING]
-    places, starts = _corrected(sequel, {step for index in persisting for step in sequel.edits[index]})
+    places, starts = _corrected(sequel.trace, dict(edit for it in sequel.followed for edit in it.edits))
     post_edit, tokens = spell(sequel.output, sequel.post_edit, places)
 
     def carried(index: int) -> Error:
@@ -92,15 +93,14 @@ def _propose(sequel: Sequel, origin: Judgment, judge: str) -> Carried:
     return Carried(judgment, origin, fates, new_wording, _moved(sequel.unseen, places, tokens))
 
 
-def _corrected(sequel: Sequel, chosen: set[int]) -> tuple[list[Place], dict[int, int]]:
-    """The output's tokens with the edits of these steps made, and where in them each edit starts."""
-    trace = sequel.trace
-    following = {index for index in range(len(trace.steps)) if follows_from(trace.steps, index) in chosen}
-    edits = [(it[1], index) for index in chosen | following if (it := trace.edit(index)) and not it[0]]
+def _corrected(trace: Trace, edits: dict[int, range]) -> tuple[list[Place], dict[int, int]]:
+    """The output's tokens with these steps' edits made, and where in them each edit starts."""
+    following = [index for index in range(len(trace.steps)) if follows_from(trace.steps, index) in edits]
+    edits = {index: it[1] for index in following if (it := trace.edit(index)) and not it[0]} | edits
     in_post_edit = {at: new for (_, new), at in trace.matched()}
     places: list[Place] = []
     starts, done = {}, 0
-    for where, index in sorted(edits, key=lambda edit: (edit[0].start, edit[1])):
+    for index, where in sorted(edits.items(), key=lambda edit: (edit[1].start, edit[0])):
         places += [(at, in_post_edit.get(at)) for at in range(done, where.start)]
         starts[index], done = len(places), max(done, where.stop)
         places += [(None, at) for at in trace.steps[index].new]

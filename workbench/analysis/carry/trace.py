@@ -57,6 +57,14 @@ class Trace:
                 return None
         return made, found
 
+    def around(self, index: int) -> range | None:
+        """What stands in this step's place: up to each neighbour, or else to its outermost known word."""
+        start, stop = self._starts[index : index + 2]
+        own = [self._matches[at] for at in range(start, stop) if at in self._matches]
+        first = self._matches[start - 1] + 1 if start - 1 in self._matches else min(own, default=None)
+        end = self._matches[stop] if stop in self._matches else max((at + 1 for at in own), default=None)
+        return None if first is None or end is None else range(first, end)
+
     def span(self, span: Span) -> range | None:
         """Where the output has these words of the translation, or this place between two of them."""
         words = within(self.old, span)

@@ -93,7 +93,7 @@ class Changes:
             followed = old.sequel(self._after[place]).followed if old.categories else []
             kept = persisting[old.verdict.judge] = []
             for position, category in old.categories.items():
-                fate, spans = followed[position]
+                fate, spans, _ = followed[position]
                 kept += [spans] * (fate is Fate.PERSISTING)
                 yield Event(place, fate, category, old.weight, old.verdict, position, spans)
         for new in self._new.get(place, ()) if self._before[place] != self._after[place] else ():
@@ -115,7 +115,7 @@ class Changes:
                     continue
                 then, now = earlier.sequel(before), earlier.sequel(after)
                 for position, category in earlier.categories.items():
-                    fate, spans = now.followed[position]
+                    fate, spans, _ = now.followed[position]
                     if fate is not Fate.PERSISTING:
                         continue
                     # A judge who has seen the new output has the last word.
