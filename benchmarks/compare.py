@@ -128,7 +128,7 @@ def main() -> None:
         ]
         systems = [f"--system={it}={data}/systems/wmt15.de-en/{it}.en" for it in ("uedin-syntax", "KIT")]
         timed(WORKBENCH, "new", news, "--lang", "de-en", *texts, *systems)
-        timed(WORKBENCH, "import", rated, next(data.glob("mqm/*2023*")), "--lang", "en-de")
+        timed(WORKBENCH, "import", rated, data / "mqm/mqm_wmt23_ende.3raters.tsv.gz", "--lang", "en-de")
         false_alarms(news, rated, options.trials)
 
 
