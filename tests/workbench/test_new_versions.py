@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import threading
 
 import pytest
 
@@ -67,6 +68,18 @@ def test_the_old_versions_judged_sample_comes_first(make_study, first_judge):
         session.confirm()
     with Session(study, "a", ["v2"]) as session:
         assert walk(session) == [3, 5, 1, 4, 6]
+
+
+def test_in_a_large_study_the_rest_of_it_is_found_in_the_background(make_study, monkeypatch):
+    monkeypatch.setattr("workbench.judging.backlog._OUTPUTS_AT_ONCE", 1)
+    study = make_study(list("abcde"), [], v1=list("ABCDE"), v2=list("VWXYZ"))
+    for number in (2, 4, 5):
+        study.judgments.save(Judgment(number, "ABCDE"[number - 1], "a"))
+    with Session(study, "a", ["v2"]) as session:
+        for thread in threading.enumerate():
+            if thread.name == "backlog":
+                thread.join()
+        assert walk(session) == [2, 4, 5, 1, 3]
 
 
 def test_that_sample_may_reach_beyond_the_studys_own(make_study):

@@ -1,5 +1,6 @@
 """One judge's way through a study."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,6 +10,7 @@ from rapidfuzz.fuzz import ratio
 
 from mtcore.base.errors import UserError
 from workbench.analysis.carry.proposal import carry_in
+from workbench.judging.backlog import find_backlog
 from workbench.judging.drafts import DraftWriter
 from workbench.judging.effort import Effort
 from workbench.judging.history import History, Step
@@ -47,8 +49,8 @@ class Session:
         self.history = History()
         self.systems = [system.name for system in study.select_systems(systems)]
         self._queue = Queue(study, self.judge, self.systems)
-        self.behind: list[int] = []
-        """The segments that are judged for another output and so come first, the next one last."""
+        self.behind: deque[int] = deque()
+        """The segments that are judged for another output and so come first."""
         latest = self._queue.latest_verdicts(PACE_WINDOW)
         self._resume(latest[0][0] if latest else None)
         self.tally = Tally(study.path, self.judge, self.systems, [it for _, it in reversed(latest) if it])
@@ -255,13 +257,13 @@ class Session:
 
     def _catch_up(self) -> bool:
         """A comparison needs the old version's sample judged for the new one, in the study's order."""
-        self.behind = self._queue.left_behind()[::-1]
+        self.behind = find_backlog(self.study, self.judge, self.systems)
         return self._take_behind()
 
     def _take_behind(self) -> bool:
-        while self.behind and all(item.is_judged for item in self.items(self.behind[-1])):
-            self.behind.pop()
-        return bool(self.behind) and self._take_unjudged(self.behind[-1])
+        while self.behind and all(item.is_judged for item in self.items(self.behind[0])):
+            self.behind.popleft()
+        return bool(self.behind) and self._take_unjudged(self.behind[0])
 
     def _take_unjudged(self, number: int | None, position: int = 0) -> bool:
         """Turn to the first unjudged output from this one on, and round again from the start."""

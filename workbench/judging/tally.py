@@ -81,14 +81,12 @@ class Tally:
         try:
             with reopen(self._path) as study:
                 queue = Queue(study, self._judge, self._systems)
-                for judged, outputs in queue.count():
+                for (judged, outputs), echoes in zip(queue.count(), queue.echoes(), strict=False):
                     if self._stopped:
                         return
                     done, total = done + judged, total + outputs
-                for number, mt in queue.echoes():
-                    if self._stopped:
-                        return
-                    done += vouches_for(study.judgments.current(number), self._judge, mt)
+                    for number, mt in echoes:
+                        done += vouches_for(study.judgments.current(number), self._judge, mt)
         except UserError:
             return  # The next save meets the same fault, and reports it.
         self.counts = done, total

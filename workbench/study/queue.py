@@ -53,31 +53,37 @@ class Queue:
         sql = f"SELECT number FROM segments WHERE {self.includes} ORDER BY rank, number"
         return [number for (number,) in self._database.run(sql, self.parameters)]
 
-    def left_behind(self) -> list[int]:
-        """In order, the segments in which one output is judged and another awaits this judge.
-
-        They are the old version's judged sample, which may reach beyond the study's own. Where another
-        judge has done both, nothing is behind.
-        """
-        if self._database.value("SELECT count(*) FROM systems") < 2:
-            return []
-        other = "SELECT 1 FROM heads WHERE heads.segment = number AND status = 'confirmed'"
+    def touched(self) -> list[int]:
+        """In order, those of the judge's share that anyone has worked on, also beyond the sample."""
         rows = self._database.run(
-            f"""SELECT number FROM segments
-                WHERE number IN (SELECT segment FROM revisions) AND {self._assigned} AND EXISTS (
-                    SELECT 1 FROM outputs WHERE segment = number AND {CHOSEN} AND {_UNJUDGED}
-                    AND EXISTS ({other} AND mt != text AND (
-                        judge = :judge OR NOT EXISTS ({other} AND mt = text)
-                    ))
-                ) ORDER BY rank, number""",
+            "SELECT number FROM segments WHERE number IN (SELECT segment FROM revisions) "
+            f"AND {self._assigned} ORDER BY rank, number",
             self.parameters,
         )
         return [number for (number,) in rows]
 
-    def echoes(self) -> Iterator[tuple[int, str]]:
-        """The outputs with no verdict of the judge's that equal one of their post-edits."""
+    def left_behind(self, numbers: Sequence[int]) -> list[int]:
+        """Those segments in which one output is judged and another awaits this judge.
+
+        Where another judge has done both, nothing is behind.
+        """
+        confirmed = "SELECT 1 FROM heads WHERE heads.segment = number AND status = 'confirmed'"
+        rows = self._database.run(
+            f"""SELECT number FROM segments
+                WHERE number IN (SELECT value FROM json_each(:numbers)) AND EXISTS (
+                    SELECT 1 FROM outputs WHERE segment = number AND {CHOSEN} AND {_UNJUDGED} AND (
+                        EXISTS ({confirmed} AND judge = :judge)
+                        OR NOT EXISTS ({confirmed} AND mt = text) AND EXISTS ({confirmed})
+                    )
+                ) ORDER BY rank, number""",
+            self.parameters | {"numbers": to_json(numbers)},
+        )
+        return [number for (number,) in rows]
+
+    def echoes(self) -> Iterator[list[tuple[int, str]]]:
+        """For each slice: the outputs with no verdict of the judge's that equal one of their post-edits."""
         for bounds in self.slices():
-            yield from self._database.run(
+            yield self._database.run(
                 f"""SELECT number, text FROM (
                         SELECT DISTINCT segment AS edited, post_edit FROM revisions
                         WHERE segment BETWEEN :first AND :last AND judge = :judge AND post_edit != mt

@@ -102,7 +102,12 @@ class Pages:
             hottest = max((it.number.value for row in page.rows for it in row if it.number), default=0)
             heads = [Content.styled(printable(it), f"bold {MUTED}") for it in page.header]
             yield from [Line(Content())] * bool(number)
-            yield from map(Line, _row(heads, widths, page.labels))
+            *above, head = _row(heads, widths, page.labels)
+            if plots and page.plot != "lines":  # It says which column is drawn.
+                head += Content.styled(f"  {printable(page.header[page.plotted])}", MUTED).truncate(
+                    spare + _GAP
+                )
+            yield from map(Line, [*above, head])
             for row, label, plot in zip_longest(page.rows, page.row_labels(), plots, fillvalue=""):
                 assert not isinstance(row, str)
                 names = [it.text for it in row[: page.labels]]

@@ -97,9 +97,7 @@ class SettleScreen(Pane):
             self.say("All are settled. Taking another side changes the settlement.")
         else:
             digits = {1: "1", 2: "1 or 2"}.get(sides, f"1 to {min(sides, 9)}")
-            self.say(
-                f"{digits} takes that side. {key('up')} {key('down')} choose one to read whole, or to edit."
-            )
+            self.say(f"{digits} takes that side. {key('up')} {key('down')} choose one to read, or to edit.")
 
     def action_take(self) -> None:
         with self.explaining("Not saved: "):
