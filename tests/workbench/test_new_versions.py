@@ -6,13 +6,14 @@ import threading
 
 import pytest
 
-from tests.workbench.piloting import PREPOSITION, burst, judging, shown, until
+from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, shown, until
 from tests.workbench.piloting import own_preferences as own_preferences
 from workbench.judging.session import Session
 from workbench.records import Error, Judgment, Output, Status
 from workbench.report.comparison.value import build_comparison
 from workbench.report.value import Options, build_report
 from workbench.study.sampling import extend_sample
+from workbench.tui.app import WorkbenchApp
 
 MT, FIXED = "We hope on good news.", "We hope for good news."
 ON = Error(PREPOSITION, ((8, 10),), ((8, 11),))
@@ -171,6 +172,20 @@ async def test_a_stored_command_runs_only_once_it_is_shown_and_confirmed(study, 
         await burst(pilot, "alt+r", *"theirs", "enter", "down", "enter", "enter")
         await until(pilot, lambda: "Done" in shown(pilot))
     assert trace.exists()
+
+
+async def test_a_screen_that_cannot_open_ends_the_app_with_the_reason(study):
+    with Session(study, "a") as session:
+        app = WorkbenchApp(session, adviser=Parrot(), opening=lambda panes: panes.compare("base", "v9"))
+        await app.run_async(headless=True)
+    assert "no system 'v9'" in str(app.refusal) and app.return_code == 0
+
+
+def test_an_unrelated_output_opens_afresh(make_study):
+    study = make_study(v1=[MT, *REST], v2=["Pleasant tidings are awaited.", *REST])
+    judge_old(study)
+    with Session(study, "a", ["v2"]) as session:
+        assert session.sheet.item.judgment.status is Status.DRAFT and session.behind
 
 
 async def test_comparing_needs_two_versions(study):

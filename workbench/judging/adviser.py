@@ -11,6 +11,7 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from workbench.judging.connections import reopen
+from workbench.judging.processes import spawn
 from workbench.records import Error, Judgment, Span, Status
 from workbench.study.queue import Queue
 
@@ -93,13 +94,7 @@ class AdviserProcess:
     def ask(self, method: Callable[Concatenate[Adviser, P], T], *args: P.args, **_: P.kwargs) -> Future[T]:
         """The future raises UserError if there is no answer."""
         if self._process is None:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"import {__name__}; {__name__}.serve()"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+            self._process = spawn(__name__)
         return self._thread.submit(self._call, method, args)
 
     def close(self) -> None:

@@ -3,7 +3,6 @@
 import os
 import pickle
 import select
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from typing import IO, NamedTuple
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Advance, Progress
 from workbench.judging.connections import reopen
+from workbench.judging.processes import spawn
 
 _REPORT_SECONDS = 0.2
 
@@ -48,13 +48,7 @@ class Regeneration:
         self.ending: Ending | None = None
         self.is_cancelled = False
         self._on_change = on_change
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__}; {__name__}.serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._process = spawn(__name__)
         assert self._process.stdin
         _send(self._process.stdin, (path.absolute(), name, recipe))
         Thread(target=self._listen, name="regeneration", daemon=True).start()

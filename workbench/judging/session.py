@@ -9,7 +9,7 @@ from typing import Self
 from rapidfuzz.fuzz import ratio
 
 from mtcore.base.errors import UserError
-from workbench.analysis.carry.proposal import carry_in
+from workbench.analysis.carry.proposal import Carried, carry_in
 from workbench.judging.backlog import find_backlog
 from workbench.judging.drafts import DraftWriter
 from workbench.judging.effort import Effort
@@ -296,10 +296,18 @@ class Session:
     def _take(self, items: list[Item], item: Item) -> None:
         self.siblings, self.position = items, items.index(item)
         blank = item.judgment
-        if blank.status is Status.DRAFT and (
-            carried := carry_in(self.study, blank.segment, blank.mt, self.judge, self.systems)
-        ):
+        is_blank = blank.status is Status.DRAFT
+        carried = (
+            carry_in(self.study, blank.segment, blank.mt, self.judge, self.systems) if is_blank else None
+        )
+        if carried and _saves_work(carried):
             item = replace(item, judgment=replace(carried.judgment, system=blank.system), carried=carried)
         self.sheet = Worksheet(item)
         self.history.end_run()
         self.effort.start(item.draft or item.judgment, len(item.segment.source) + len(item.mt))
+
+
+def _saves_work(carried: Carried) -> bool:
+    """With no error to tag and mostly new wording, an output is better read afresh."""
+    unseen = sum(end - start for start, end in carried.new_wording)
+    return bool(carried.judgment.errors) or 2 * unseen <= len(carried.judgment.mt)

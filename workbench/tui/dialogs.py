@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 from mtcore.base.terminal import printable
 from workbench.tui.actions import ACTIONS, DIALOG, PANES, Action, applies
 from workbench.tui.content import plain
-from workbench.tui.lines import Choices, spread
+from workbench.tui.lines import Choices, RowKeys, spread
 from workbench.tui.screen import ActionScreen, Command, call
 
 _RULES = """\
@@ -69,7 +69,7 @@ class Prompt(Dialog):
         )
 
 
-class Menu(Dialog):
+class Menu(Dialog, RowKeys):
     """Commands found by any of the words in their titles."""
 
     def __init__(self, title: str, commands: Iterable[Command]) -> None:
@@ -77,12 +77,12 @@ class Menu(Dialog):
         self._title = title
         self._commands = self._found = list(commands)
         self._field = text_field("Type to search")
-        self._choices = Choices(lambda index: self.app.call_later(self.close_and, self._found[index].run))
-        self._choices.styles.height = min(len(self._commands), 14)
+        self._rows = Choices(lambda index: self.app.call_later(self.close_and, self._found[index].run))
+        self._rows.styles.height = min(len(self._commands), 14)
 
     def compose(self) -> ComposeResult:
         with self.box(self._title):
-            yield from (self._field, self._choices)
+            yield from (self._field, self._rows)
 
     def on_mount(self) -> None:
         self._filter()
@@ -92,31 +92,19 @@ class Menu(Dialog):
         words = self._field.value.casefold().split()
         found = [it for it in self._commands if all(word in it.title.casefold() for word in words)]
         self._found = sorted(found, key=lambda it: not it.title.casefold().startswith(" ".join(words)))
-        self._choices.offer(len(self._found), self._row, 0)
+        self._rows.offer(len(self._found), self._row, 0)
 
     def _row(self, index: int) -> Content:
         title, _, key = self._found[index]
         return spread(
             Content(printable(title)),
             Content.styled(printable(key), "$text-accent"),
-            self._choices.size.width - 3,
+            self._rows.size.width - 3,
         )
 
     async def action_accept(self) -> None:
-        if self._choices.highlighted is not None:
-            await self.close_and(self._found[self._choices.highlighted].run)
-
-    def action_up(self) -> None:
-        self._choices.move(-1)
-
-    def action_down(self) -> None:
-        self._choices.move(1)
-
-    def action_page_up(self) -> None:
-        self._choices.move(-self._choices.size.height)
-
-    def action_page_down(self) -> None:
-        self._choices.move(self._choices.size.height)
+        if self._rows.highlighted is not None:
+            await self.close_and(self._found[self._rows.highlighted].run)
 
 
 class Question(Dialog):

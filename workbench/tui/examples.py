@@ -10,14 +10,14 @@ from workbench.analysis.examples import Example, Hit
 from workbench.analysis.examples import Passage as Side
 from workbench.tui.actions import EXAMPLES, Action
 from workbench.tui.content import MUTED, Annotated, numbered
-from workbench.tui.lines import Choices
+from workbench.tui.lines import Choices, RowKeys
 from workbench.tui.pane import Pane, label
 from workbench.tui.texts import Passage
 
 _LEAD = 24  # Characters before the marked words, in a line of the list.
 
 
-class ExamplesScreen(Pane):
+class ExamplesScreen(Pane, RowKeys):
     mode = EXAMPLES
     about = "The errors that were counted are highlighted; the segment's others are only underlined."
 
@@ -62,18 +62,6 @@ class ExamplesScreen(Pane):
     async def action_edit(self) -> None:
         if self._rows.highlighted is not None:
             await self._edit(self.hits[self._rows.highlighted].example)
-
-    def action_up(self) -> None:
-        self._rows.move(-1)
-
-    def action_down(self) -> None:
-        self._rows.move(1)
-
-    def action_page_up(self) -> None:
-        self._rows.move(-self._rows.size.height)
-
-    def action_page_down(self) -> None:
-        self._rows.move(self._rows.size.height)
 
     def _moved(self) -> None:
         self.texts.follow()

@@ -157,6 +157,8 @@ class JudgingScreen(ActionScreen):
         self.set_focus(self.desk.editor if mode.name == actions.EDITING else None, scroll_visible=False)
 
     def draw(self, dragged: Pointed | None = None) -> None:
+        if not self.desk.is_attached:  # A drawing that was put off may come after the screen has closed.
+            return
         mode = self.current
         self._draw_status()
         self.desk.draw(mode.selected, dragged or mode.pointed, picking=isinstance(mode, Tagging))

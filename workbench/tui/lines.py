@@ -119,6 +119,24 @@ class Choices(Lines):
         self.show(lines)
 
 
+class RowKeys:
+    """The motions of a screen that is a list."""
+
+    _rows: Choices
+
+    def action_up(self) -> None:
+        self._rows.move(-1)
+
+    def action_down(self) -> None:
+        self._rows.move(1)
+
+    def action_page_up(self) -> None:
+        self._rows.move(-self._rows.size.height)
+
+    def action_page_down(self) -> None:
+        self._rows.move(self._rows.size.height)
+
+
 def spread(left: Content, right: Content, width: int) -> Content:
     """One line with `right` at its end. It is `left` that gives way."""
     return left.truncate(max(width - right.cell_length - 2, 1), ellipsis=True, pad=True) + "  " + right

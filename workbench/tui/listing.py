@@ -24,7 +24,7 @@ from workbench.study.listing import STATES, Criteria, Entry
 from workbench.tui.actions import LISTING
 from workbench.tui.content import MUTED
 from workbench.tui.dialogs import Menu, text_field
-from workbench.tui.lines import Choices, Lines, spread
+from workbench.tui.lines import Choices, Lines, RowKeys, spread
 from workbench.tui.screen import ActionScreen, Command
 
 _UPDATE_SECONDS = 0.3
@@ -37,7 +37,7 @@ class _Found(Message):
         self.search, self.entries, self.complete = search, entries, complete
 
 
-class ListScreen(ActionScreen):
+class ListScreen(ActionScreen, RowKeys):
     """It searches on a thread, and shows the first matches while it looks for more."""
 
     mode = LISTING
@@ -75,18 +75,6 @@ class ListScreen(ActionScreen):
 
     def action_cancel(self) -> None:
         self.app.pop_screen()
-
-    def action_up(self) -> None:
-        self._rows.move(-1)
-
-    def action_down(self) -> None:
-        self._rows.move(1)
-
-    def action_page_up(self) -> None:
-        self._rows.move(-self._rows.size.height)
-
-    def action_page_down(self) -> None:
-        self._rows.move(self._rows.size.height)
 
     def action_filter_status(self) -> Awaitable[None]:
         return self._choose("Status", "state", STATES)
