@@ -71,6 +71,13 @@ def test_the_old_versions_judged_sample_comes_first(make_study, first_judge):
         assert walk(session) == [3, 5, 1, 4, 6]
 
 
+def test_another_judges_work_on_a_later_system_leaves_the_order_alone(make_study):
+    study = make_study(list("ab"), [], v1=list("AB"), v2=list("YZ"))
+    study.judgments.save(Judgment(2, "Z", "someone else"))
+    with Session(study, "a", ["v1"]) as session:
+        assert walk(session) == [1, 2]
+
+
 def test_in_a_large_study_the_rest_of_it_is_found_in_the_background(make_study, monkeypatch):
     monkeypatch.setattr("workbench.judging.backlog._OUTPUTS_AT_ONCE", 1)
     study = make_study(list("abcde"), [], v1=list("ABCDE"), v2=list("VWXYZ"))

@@ -65,7 +65,7 @@ class Queue:
     def left_behind(self, numbers: Sequence[int]) -> list[int]:
         """Those segments in which one output is judged and another awaits this judge.
 
-        Where another judge has done both, nothing is behind.
+        Another judge's work counts only on an older version, and only until someone has done the new one.
         """
         confirmed = "SELECT 1 FROM heads WHERE heads.segment = number AND status = 'confirmed'"
         rows = self._database.run(
@@ -73,7 +73,10 @@ class Queue:
                 WHERE number IN (SELECT value FROM json_each(:numbers)) AND EXISTS (
                     SELECT 1 FROM outputs WHERE segment = number AND {CHOSEN} AND {_UNJUDGED} AND (
                         EXISTS ({confirmed} AND judge = :judge)
-                        OR NOT EXISTS ({confirmed} AND mt = text) AND EXISTS ({confirmed})
+                        OR NOT EXISTS ({confirmed} AND mt = text) AND EXISTS ({confirmed} AND mt IN (
+                            SELECT old.text FROM systems CROSS JOIN outputs AS old ON old.system = systems.id
+                            WHERE old.segment = number AND systems.id < outputs.system
+                        ))
                     )
                 ) ORDER BY rank, number""",
             self.parameters | {"numbers": to_json(numbers)},
