@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.align.counts import Table, find_slot
+from mtcore.align.counts import Pairs, Table, count_of, tabulate
 from mtcore.align.hmm import row_start
 from mtcore.align.lanes import LANES, load, spread, store
 from mtcore.align.spelling import likeness
@@ -32,6 +32,7 @@ EXPECTED = np.dtype([("source", "i2"), ("target", "i2"), ("chance", "f4")])
 # With so many links, a word's own counts weigh as much as what they fall back on.
 _FORM_PRIOR, _STEM_PRIOR = np.float32(3), np.float32(3)
 _STRANGERS = np.float32(0.7)  # The association of two words of which nothing is known.
+_NEGLIGIBLE_FORMS, _NEGLIGIBLE_STEMS = 0.1, 0.01  # An association that is not worth a slot.
 _FLOOR = np.float32(1e-4)
 # What a likeness of 1 adds to that, to a pair's count, and to the factor on the result.
 _ALIKE_STRANGERS, _ALIKE_COUNT, _ALIKE_FACTOR = np.float32(30), np.float32(0.5), np.float32(4)
@@ -41,6 +42,24 @@ class Lexicon(NamedTuple):
     forms: Table
     stems: Table
     links: Array  # (1,) float32: how many all the counts stand for
+
+
+def new_lexicon(forms: Pairs, stems: Pairs, source_forms: int, source_stems: int) -> Lexicon:
+    links = forms.counts.sum(dtype=float) + 1
+    return Lexicon(
+        tabulate(_telling(forms, links / _NEGLIGIBLE_FORMS, _FORM_PRIOR), source_forms),
+        tabulate(_telling(stems, links / _NEGLIGIBLE_STEMS, _STEM_PRIOR), source_stems),
+        np.array([links], np.float32),
+    )
+
+
+def _telling(pairs: Pairs, scale: float, prior: np.float32) -> Pairs:
+    """Without the pairs that add next to nothing. They are most, and would crowd the processor's cache."""
+    source, target = (
+        (np.bincount(words, pairs.counts) + prior).astype(np.float32)[words] for words in pairs[:2]
+    )
+    kept = pairs.counts * np.float32(scale) > source * target
+    return Pairs(*(column[kept] for column in pairs))
 
 
 class Weights(NamedTuple):
@@ -60,7 +79,6 @@ class Sheet(NamedTuple):
     form_counts: Array
     stem_counts: Array
     likeness: Array
-    signatures: Array  # Of the target words.
     source: Weights
     target: Weights
 
@@ -69,9 +87,7 @@ def new_sheet(longest: int) -> Sheet:
     width = longest + 3 * LANES
     matrices = np.zeros((3, (longest + 1) * width), np.float32)
     source, target = np.zeros((2, len(Weights._fields), width), np.float32)
-    return Sheet(
-        matrices[0], matrices[1], matrices[2], np.zeros(width, np.int64), Weights(*source), Weights(*target)
-    )
+    return Sheet(matrices[0], matrices[1], matrices[2], Weights(*source), Weights(*target))
 
 
 @helper
@@ -100,22 +116,17 @@ def associate(source: Array, target: Array, lexicon: Lexicon, own: Array, sheet:
 @inline
 def _look_up(source: Array, target: Array, lexicon: Lexicon, sheet: Sheet) -> None:
     forms, stems = lexicon.forms, lexicon.stems
-    for j in range(len(target)):
-        sheet.signatures[j] = target[j].signature
     for i in range(len(source)):
         form, stem, signature = source[i].form, source[i].stem, source[i].signature
         form_start, form_end = forms.starts[form], forms.starts[form + 1]
         stem_start, stem_end = stems.starts[stem], stems.starts[stem + 1]
         row = row_start(i, len(target))
         for j in range(len(target)):
+            # Unsigned places spare the inner loop the test for counting from the end.
             word, cell = target[np.uint64(j)], np.uint64(row + j)
-            sheet.form_counts[cell] = forms.counts[find_slot(forms.targets, form_start, form_end, word.form)]
-            sheet.stem_counts[cell] = stems.counts[find_slot(stems.targets, stem_start, stem_end, word.stem)]
-        # A loop of its own, in whole lanes, so that it is vectorised.
-        for block in range(0, len(target), LANES):
-            for lane in range(LANES):
-                other = sheet.signatures[np.uint64(block + lane)]
-                sheet.likeness[np.uint64(row + block + lane)] = likeness(signature, other)
+            sheet.form_counts[cell] = count_of(forms.buckets, form_start, form_end, word.form)
+            sheet.stem_counts[cell] = count_of(stems.buckets, stem_start, stem_end, word.stem)
+            sheet.likeness[cell] = likeness(signature, word.signature)
 
 
 @inline

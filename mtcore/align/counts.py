@@ -13,6 +13,7 @@ UNSEEN = 0
 """The number of any word that training did not meet. It is in no pair, and so marks a free slot."""
 
 _SUM = np.dtype([("pair", "i8"), ("count", "f8")])
+_BUCKET = 2 * KEYS
 _PER_BUCKET = 4  # At most, on average, so that few are full.
 
 
@@ -68,36 +69,42 @@ def _move(old: Array, sums: Array) -> None:
 
 
 class Table(NamedTuple):
-    """A small hash table for each source word, in buckets of KEYS slots that are searched in one step."""
+    """A small hash table for each source word. A bucket is one cache line, and is searched in one step."""
 
-    targets: Array  # int32
-    counts: Array  # float32
+    buckets: Array  # int32: KEYS target words, then the bits of their float32 counts
     starts: Array  # Each word's first bucket. It has a power of two of them.
 
 
 def tabulate(pairs: Pairs, source_words: int) -> Table:
     needed = np.maximum(np.bincount(pairs.sources, minlength=source_words) / _PER_BUCKET, 1)
     starts = offsets_of(1 << np.ceil(np.log2(needed)).astype(np.int64))
-    table = Table(np.zeros(starts[-1] * KEYS, np.int32), np.zeros(starts[-1] * KEYS, np.float32), starts)
-    _fill(pairs, table)
+    room = np.zeros((starts[-1] + 1) * _BUCKET, np.int32)
+    before_line = -room.ctypes.data // room.itemsize % _BUCKET
+    table = Table(room[before_line : before_line - _BUCKET], starts)
+    _fill(pairs.sources, pairs.targets, pairs.counts.view(np.int32), table)
     return table
 
 
 @kernel
-def _fill(pairs: Pairs, table: Table) -> None:
-    for number in range(len(pairs.counts)):
-        source, target = pairs.sources[number], pairs.targets[number]
-        slot = find_slot(table.targets, table.starts[source], table.starts[source + 1], target)
-        table.targets[slot], table.counts[slot] = target, pairs.counts[number]
+def _fill(sources: Array, targets: Array, counts: Array, table: Table) -> None:
+    for number, source in enumerate(sources):
+        slot = _find_slot(table.buckets, table.starts[source], table.starts[source + 1], targets[number])
+        table.buckets[slot], table.buckets[slot + KEYS] = targets[number], counts[number]
 
 
 @inline
-def find_slot(targets: Array, start: int, end: int, target: int) -> np.uint64:
-    """The target word's slot in the buckets of one source word, or a free one, whose count is 0."""
+def count_of(buckets: Array, start: int, end: int, target: int) -> np.float32:
+    """Of a target word, in the buckets of one source word."""
+    return np.int32(buckets[np.uint64(_find_slot(buckets, start, end, target) + KEYS)]).view(np.float32)
+
+
+@inline
+def _find_slot(buckets: Array, start: int, end: int, target: int) -> int:
+    """The target word's slot, or a free one, whose count is 0."""
     bucket = target  # Words are numbered by frequency, which spreads them evenly enough.
     while True:
-        first = (start + (bucket & (end - start - 1))) * KEYS
-        slot = first_or_zero(targets, first, target)
+        first = (start + (bucket & (end - start - 1))) * _BUCKET
+        slot = first_or_zero(buckets, first, target)
         if slot < KEYS:
-            return np.uint64(first + slot)
+            return first + slot
         bucket += 1

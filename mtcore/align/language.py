@@ -46,7 +46,7 @@ class Language:
             if count:
                 form = form_of(word)
                 seen[form] = seen.get(form, 0) + count
-        forms = _numbered(sorted(seen, key=lambda form: (-seen[form], form)))
+        forms = _numbered(sorted(sorted(seen), key=seen.__getitem__, reverse=True))
         stems = _numbered(list(dict.fromkeys(without_accents(form)[:STEM_LETTERS] for form in forms)))
         jumps = np.ones((_HABITS, 2, JUMPS), np.float32)
         jumps[:, 0] = _FIRST_JUMPS

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.align.association import EXPECTED, Lexicon
-from mtcore.align.counts import Pairs, Tally, tabulate
+from mtcore.align.association import EXPECTED, Lexicon, new_lexicon
+from mtcore.align.counts import Pairs, Tally
 from mtcore.align.expectation import HMM, HMM_COUNTING_JUMPS, MODEL_1, Query, Side, expect
 from mtcore.align.language import Language
 from mtcore.align.text import Words, in_parts
@@ -113,5 +113,4 @@ class _Trainer:
 
     def _lexicon(self, forms: Pairs, stems: Pairs) -> Lexicon:
         source = self.languages[0]
-        links = np.array([forms.counts.sum(dtype=float) + 1], np.float32)
-        return Lexicon(tabulate(forms, len(source.forms) + 1), tabulate(stems, len(source.stems) + 1), links)
+        return new_lexicon(forms, stems, len(source.forms) + 1, len(source.stems) + 1)

@@ -12,8 +12,6 @@ from mtcore.base.kernels import ZERO, inline
 
 STEM_LETTERS = 4
 _SHORT = 3  # Letter pairs that count as unshared, since short words are often alike by accident.
-_BY_CHANCE = np.float32(0.375)
-_STRETCH = np.float32(1 / (1 - _BY_CHANCE))
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -40,7 +38,9 @@ def signatures(words: Sequence[str]) -> Array:
 @inline
 def likeness(first: int, second: int) -> float:
     """From the Dice coefficient of two signatures: 0 at chance level, and nearly 1 for equal long words."""
-    size = np.float32(count_bits(first) + count_bits(second) + _SHORT)
-    dice = np.float32(2 * count_bits(first & second)) / size
-    excess = (dice - _BY_CHANCE) * _STRETCH
-    return excess * excess if excess > 0 else ZERO  # type: ignore[return-value]
+    size = count_bits(first) + count_bits(second) + _SHORT
+    excess = 16 * count_bits(first & second) - 3 * size  # Over a coefficient of 3/8, in whole numbers.
+    if excess <= 0:
+        return ZERO
+    share = np.float32(excess) / np.float32(5 * size)
+    return share * share  # type: ignore[return-value]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mtcore.align import text
-from mtcore.align.counts import Pairs, Tally, find_slot, tabulate
+from mtcore.align.counts import Pairs, Tally, count_of, tabulate
 from mtcore.align.expectation import CANDIDATE
 from mtcore.align.gold import read_gold, score
 from mtcore.align.symmetrization import symmetrize
@@ -95,7 +95,7 @@ def test_a_degenerate_corpus_gets_a_row_for_each_sentence(sentences):
 
 @kernel
 def look_up(table, source, target):
-    return table.counts[find_slot(table.targets, table.starts[source], table.starts[source + 1], target)]
+    return count_of(table.buckets, table.starts[source], table.starts[source + 1], target)
 
 
 def test_counts_are_added_up_and_found_again():
