@@ -51,8 +51,8 @@ def align(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="With --gold: matrix, sequence, quadratic, fertility, matching, perceptron, greedy or beam. "
-            "[default: the best]",
+            help="With --gold: combined, matrix, sequence, quadratic, fertility, matching, perceptron, "
+            "greedy or beam. [default: combined]",
         ),
     ] = None,
     dictionary: Annotated[
