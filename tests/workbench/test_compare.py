@@ -14,7 +14,7 @@ from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
 from workbench import open as open_study
 from workbench.analysis.versions import words
-from workbench.analysis.versions.rates import holm, paired_test
+from workbench.analysis.versions.rates import _swapped, holm, paired_test
 from workbench.records import Error, Judgment, Output, Segment, Status
 from workbench.report.comparison.layout import lay_out
 from workbench.report.comparison.value import Options, build_comparison
@@ -229,6 +229,8 @@ def test_the_randomisation_equals_the_exact_one():
         [abs(differences @ signs) >= abs(differences.sum()) for signs in product([-1, 1], repeat=10)]
     )
     assert paired_test(differences[:, None], np.arange(10))[1][0] == pytest.approx(exact)
+    many = np.repeat([3.0, -3.0, 0.1], [5100, 4900, 1])  # 200 is two standard deviations.
+    assert _swapped(many) == pytest.approx(0.0455, abs=0.001)
     assert holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 

@@ -1,5 +1,6 @@
 """The change in each error rate between two versions, and whether it is more than chance."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from workbench.analysis.versions.basis import Basis
 
 LEVEL = 0.05
 _FRACTIONS = 600  # Tenths of a penalty, averaged over up to six judges, are whole in these.
-_MOST_SUMS = 2**22
+_MOST_SUMS = 2**16
 _ROUNDING = 1e-9
 
 
@@ -97,12 +98,13 @@ def holm(p: Floats) -> Floats:
 
 def _swapped(differences: Floats) -> float:
     """The share of all ways to give them signs whose sum is as far from zero as theirs."""
-    grain = max(1 / _FRACTIONS, np.abs(differences).sum() / _MOST_SUMS)
-    steps = np.rint(differences / grain).astype(np.int64)
+    steps = np.rint(differences * _FRACTIONS).astype(np.int64)
     if not steps.any():
         return 1.0
     steps //= np.gcd.reduce(steps)
     total = int(np.abs(steps).sum())
+    if total > _MOST_SUMS:  # So many sums are as good as normal.
+        return math.erfc(abs(steps.sum()) / math.sqrt(2 * np.square(steps).sum()))
     # Each one is in the positive part or not, and the spectrum of a sum is the product of its terms'.
     size = 1 << total.bit_length()
     turns, spectrum = np.exp(-2j * np.pi * np.fft.rfftfreq(size)), np.ones(size // 2 + 1, complex)
