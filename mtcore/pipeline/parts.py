@@ -5,8 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from mtcore.base.arrays import Array, Ragged, load_arrays
+from mtcore.base.errors import UserError
 from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
 from mtcore.decode.features import Feature, LabelFeatures, NgramFeature, RuleFeatures, Weights
@@ -27,7 +29,10 @@ from mtcore.text.writing import Writer
 class Parts:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.config = Config.model_validate(model.settings)
+        try:
+            self.config = Config.model_validate(model.settings)
+        except ValidationError:
+            raise UserError(f"{model.folder}: this mtcore cannot read its settings; train it again") from None
 
     def read_json(self, stage: str, name: str) -> Any:
         return json.loads((self.model.path(stage) / f"{name}.json").read_bytes())

@@ -52,6 +52,9 @@ class Screen:
             bars = _bars(page, spare) if len(pages) == 1 and page.plot == "bars" and spare > 5 else []
             if table.plot == "lines" and page is pages[-1] and spare >= len(table.header) - table.labels:
                 bars = [sparkline(row[table.labels :]) for row in table.rows]
+            # Bars stand beside the last column, so those of another need its name.
+            is_other = bars and page.plot == "bars" and page.header[page.plotted] != page.header[-1]
+            bars = [printable(page.header[page.plotted]) if is_other else "", *bars] if bars else []
             columns = [self._column(page, at, width) for at, width in enumerate(widths)]
             yield from [""] * bool(number)
             for at, cells in enumerate(zip(*columns, strict=True)):
@@ -60,7 +63,7 @@ class Screen:
                         it or " " * width for it, width in zip(parts, widths, strict=True)
                     )
                     yield (
-                        f"{line}  {self._paint(bars.pop(0), _ACCENT)}" if at and bars and parts[-1] else line
+                        f"{line}  {self._paint(bars.pop(0), _ACCENT)}" if bars and parts[-1] else line
                     ).rstrip()
                 if at == 0:
                     yield self._paint("─" * (sum(widths) + _GAP * (len(widths) - 1)), _DIM)
