@@ -5,7 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcore.align.association import EXPECTED, WORD, Lexicon, Sheet, associate, new_sheet
-from mtcore.align.hmm import JUMPS, Trellis, clear, infer, jumps_taken, new_trellis, row_start, set_jumps
+from mtcore.align.hmm import (
+    IS_NEAR,
+    JUMPS,
+    Trellis,
+    clear,
+    infer,
+    jumps_taken,
+    new_trellis,
+    row_start,
+    set_jumps,
+)
 from mtcore.align.lanes import LANES, load, spread, store, total
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.kernels import ZERO, helper, inline, kernel, row_of
@@ -18,6 +28,7 @@ ASSOCIATION, MODEL_1, HMM, HMM_COUNTING_JUMPS = range(4)
 EDGE = 1
 """The habit of a sentence's start and end."""
 _ARRIVING, _FOLLOWING = range(2)
+LONG_SENTENCE = 40
 _DIAGONAL = np.float32(2)
 _STRAY = np.float32(2e-3)
 
@@ -188,14 +199,17 @@ def _hmm(words: int, states: int, jumps: Array, direction: _Direction) -> None:
     So a word that moves alone, as a German verb does, is not charged for a jump there and another back.
     """
     _, empty, strays, trellis = direction
+    # The many far states of a paragraph must not outweigh the near ones.
+    share = np.float32(min(1, LONG_SENTENCE / states))
+    shares = load(IS_NEAR, 0) * (1 - share) + share
     for word in range(words):
         row = row_start(word, states)
         for place in range(row, row + states, LANES):
-            store(strays, place, load(trellis.cells, place) * _STRAY)
+            store(strays, place, load(trellis.cells, place) * (_STRAY * share))
         empty[word] += _row_total(strays, row, states)
     for word in range(words + 1):
         arriving, following = _habit_rows(word, words, direction)
-        set_jumps(word, load(jumps, arriving) * load(jumps, following), trellis)
+        set_jumps(word, load(jumps, arriving) * load(jumps, following) * shares, trellis)
     infer(words, states, empty, trellis)
 
 
@@ -223,6 +237,8 @@ def _collect(
     forward: Array, backward: Array, rows: int, columns: int, query: Query, candidates: Array, found: int
 ) -> int:
     least, alone = np.float32(query.least), np.float32(query.alone)
+    if query.model == MODEL_1:  # At first no link of two long sentences is likely.
+        least = min(least, np.float32(1 / (rows * columns)))
     for i in range(rows):
         for j in range(columns):
             ahead = forward[np.uint64(row_start(j, rows) + i)]

@@ -20,7 +20,7 @@ REACH = 7
 FAR = 2 * REACH + 1
 JUMPS = FAR + 1  # As many as there are lanes.
 _TINY = np.float32(1e-18)  # Smaller masses would lead to denormal numbers, which are slow.
-_IS_NEAR = (np.arange(JUMPS) != FAR).astype(np.float32)
+IS_NEAR = (np.arange(JUMPS) != FAR).astype(np.float32)
 
 
 class Trellis(NamedTuple):
@@ -181,6 +181,6 @@ def jumps_taken(word: int, words: int, states: int, trellis: Trellis) -> Lanes:
         flow += load(onward, place - REACH) * resting[np.uint64(place)]
     for place in range(row, row + states, LANES):
         linked += load(cells, place)
-    near = flow * (load(jumps, word * JUMPS) + jumps[word * JUMPS + FAR]) * scales[word] * load(_IS_NEAR, 0)
+    near = flow * (load(jumps, word * JUMPS) + jumps[word * JUMPS + FAR]) * scales[word] * load(IS_NEAR, 0)
     far = (total(linked) if word < words else np.float32(1)) - total(near)
-    return near + (1 - load(_IS_NEAR, 0)) * max(far, ZERO)
+    return near + (1 - load(IS_NEAR, 0)) * max(far, ZERO)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mtcore.align.association import EXPECTED, Lexicon, new_lexicon
 from mtcore.align.counts import Pairs, Tally
-from mtcore.align.expectation import HMM, HMM_COUNTING_JUMPS, MODEL_1, Query, Side, expect
+from mtcore.align.expectation import HMM, HMM_COUNTING_JUMPS, LONG_SENTENCE, MODEL_1, Query, Side, expect
 from mtcore.align.language import Language
 from mtcore.align.text import Words, in_parts
 from mtcore.base.arrays import Array, Ragged
@@ -21,16 +21,16 @@ class _Round(NamedTuple):
     model: int
     cells: float  # At most about this many word pairs are looked at.
     least: float  # A link that is less likely is not counted.
-    leaves_out: bool = True
+    remembers: bool = True  # Whether the next round can leave each pair's own links out.
 
 
 _ROUNDS = [
-    _Round(MODEL_1, 3e6, 1e-4, leaves_out=False),
-    _Round(MODEL_1, 2e7, 1e-4, leaves_out=False),
+    _Round(MODEL_1, 3e6, 1e-4, remembers=False),
+    _Round(MODEL_1, 2e7, 1e-4),
     _Round(MODEL_1, 2e7, 1e-5),
     _Round(HMM, 2e7, 1e-5),
-    _Round(HMM, np.inf, 1e-5),
-    _Round(HMM, np.inf, 1e-5),
+    _Round(HMM, 2.5e8, 1e-5),
+    _Round(HMM, np.inf, 1e-5, remembers=False),
 ]
 _PARTS_FOR_JUMPS = 60  # Enough for the few weights that jumps have.
 _GOLDEN = (5**0.5 - 1) / 2
@@ -89,12 +89,18 @@ class _Trainer:
         part = Bitext(*(side.take(sentences) for side in self._text))
         counts_jumps = step.model == HMM and number < _PARTS_FOR_JUMPS
         query = Query(HMM_COUNTING_JUMPS if counts_jumps else step.model, step.least)
-        own = self._links.get(number) if step.leaves_out else None
+        own = self._links.pop(number, None)
         (candidates, offsets), *jumps = expect(part, sides[0], sides[1], self.lexicon, query, own)
         links = np.empty(len(candidates), EXPECTED)
         links["source"], links["target"] = candidates["source"], candidates["target"]
-        links["chance"] = chances = candidates["chance"].copy()
-        self._links[number] = Ragged(links, offsets)
+        chances = candidates["chance"].copy()
+        if step is _ROUNDS[0]:
+            # With nothing known, a pair's chances add up to about 1, too little for a paragraph's words.
+            sentences_worth = np.sqrt(part.source.lengths * part.target.lengths) / LONG_SENTENCE
+            chances *= np.repeat(np.maximum(sentences_worth, 1), np.diff(offsets))
+        links["chance"] = chances
+        if step.remembers:
+            self._links[number] = Ragged(links, offsets)
         forms = [side.words["form"][text.values] for side, text in zip(sides, part, strict=True)]
         sources, targets = (
             words[np.repeat(text.offsets[:-1], np.diff(offsets)) + links[field]]

@@ -50,6 +50,24 @@ def test_planted_links_are_found_however_far_they_move(planted, aligner):
     )
 
 
+def test_a_corpus_of_paragraphs_is_learnt_too(planted):
+    source, target = (
+        Words(Ragged(ids.values, ids.offsets[::25].copy()), words) for ids, words in planted[:2]
+    )
+    links = train(source, target).links(source, target)
+    sources, targets = (
+        side.ids.values[side.ids.offsets[links.row_numbers] + links.values[field]]
+        for side, field in ((source, "source"), (target, "target"))
+    )
+    translations = {
+        planted[0].ids.row(n)[i]: planted[1].ids.row(n)[j]
+        for n, pairs in enumerate(planted[2])
+        for i, j in pairs
+    }
+    right = sum(translations[word] == linked for word, linked in zip(sources, targets, strict=True))
+    assert right > 0.9 * max(len(source.ids.values), len(links.values))
+
+
 def test_threads_change_nothing(planted, monkeypatch):
     monkeypatch.setattr(text, "_PART", 10_000)
     one, three = (train(*planted[:2], jobs).posteriors(*planted[:2], jobs) for jobs in (1, 3))
