@@ -8,13 +8,14 @@ import pytest
 from mtcore.align import text
 from mtcore.align.counts import Pairs, Tally, count_of, tabulate
 from mtcore.align.expectation import CANDIDATE
-from mtcore.align.gold import read_gold, score
+from mtcore.align.gold import read_gold
 from mtcore.align.symmetrization import symmetrize
 from mtcore.align.text import Words
 from mtcore.align.unsupervised import Aligner, as_links, train
 from mtcore.base.arrays import Ragged
 from mtcore.base.kernels import kernel
 from mtcore.text.lines import read_lines
+from mtcore.text.links import LINK
 
 
 def rows(links):
@@ -48,24 +49,6 @@ def test_planted_links_are_found_however_far_they_move(planted, aligner):
     assert (
         np.mean([a == b for a, b in zip(rows(aligner.links(source, target)), expected, strict=True)]) > 0.98
     )
-
-
-def test_a_corpus_of_paragraphs_is_learnt_too(planted):
-    source, target = (
-        Words(Ragged(ids.values, ids.offsets[::25].copy()), words) for ids, words in planted[:2]
-    )
-    links = train(source, target).links(source, target)
-    sources, targets = (
-        side.ids.values[side.ids.offsets[links.row_numbers] + links.values[field]]
-        for side, field in ((source, "source"), (target, "target"))
-    )
-    translations = {
-        planted[0].ids.row(n)[i]: planted[1].ids.row(n)[j]
-        for n, pairs in enumerate(planted[2])
-        for i, j in pairs
-    }
-    right = sum(translations[word] == linked for word, linked in zip(sources, targets, strict=True))
-    assert right > 0.9 * max(len(source.ids.values), len(links.values))
 
 
 def test_threads_change_nothing(planted, monkeypatch):
@@ -153,16 +136,27 @@ def test_symmetrizations(name, expected):
     assert rows(as_links(symmetrize(Ragged.of([row, [], row], CANDIDATE), name))) == [links, [], links]
 
 
-def test_error_rate_on_real_text(data):
+@pytest.mark.parametrize("joined", [1, 21], ids=["sentences", "paragraphs"])
+def test_error_rate_on_real_text(data, joined):
     prefix = data / "alignments/xl-wa/es-en"
-    source, target = (
+    sides = [
         Words.of(
             line.split()
             for part in ("dev", "silver-train")
             for line in read_lines(data / f"{prefix}.{part}.{language}")
         )
         for language in ("es", "en")
-    )
-    gold = read_gold(data / f"{prefix}.dev.align")
-    links = train(source, target).links(source, target).take(np.arange(gold.sure.size))
-    assert score(links, gold).aer < 17.5
+    ]
+    units = [Words(Ragged(ids.values, ids.offsets[::joined].copy()), words) for ids, words in sides]
+
+    def in_running_text(links, text):
+        places = (
+            side.ids.offsets[links.row_numbers] + links.values[field]
+            for side, field in zip(text, LINK.names, strict=True)
+        )
+        return set(zip(*places, strict=True))
+
+    gold = read_gold(data / f"{prefix}.dev.align").sure
+    found = in_running_text(train(*units).links(*units).take(np.arange(gold.size // joined)), units)
+    expected = in_running_text(gold, sides)
+    assert 1 - 2 * len(found & expected) / (len(found) + len(expected)) < 0.18
