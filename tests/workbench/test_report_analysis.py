@@ -12,6 +12,7 @@ from scipy import stats
 import workbench as api
 from mtcore.base.errors import UserError
 from workbench.analysis.intervals import rates
+from workbench.analysis.sampling import follows_order
 from workbench.edits import suggest
 from workbench.records import Error, Judgment, Output, Segment, Status
 from workbench.report.layout import lay_out
@@ -197,3 +198,9 @@ def test_the_bulk_reader_finds_what_the_study_holds(study):
             assert {it.post_edit: len(it.errors) for it in read_verdicts(study)} == held
     marks = {msgspec.structs.astuple(mark) for it in read_verdicts(study) for mark in it.errors}
     assert marks == {("wrong-noun", ((0, 1),), (), ((1, 2),), "minor", "why")}
+
+
+def test_one_segment_out_of_turn_leaves_a_sample_fair_and_several_do_not():
+    assert follows_order([True] * 20 + [False] * 90 + [True], 21)
+    assert not follows_order([True] * 20 + [False] * 90 + [True] * 5, 25)
+    assert not follows_order([True, False] * 20, 20)

@@ -12,6 +12,8 @@ Method = Literal["all", "random segments", "random documents", "unknown"]
 
 # Judges who share out the work, or leave a segment for later, make a few gaps in the order.
 _GAPS_ALLOWED = 0.2
+# An output that is identical to another system's is judged out of turn.
+_STRAYS_ALLOWED = 0.1
 
 
 class Sampling(NamedTuple):
@@ -37,15 +39,21 @@ def sampling(tally: Tally, order: Sequence[int], *, by_segment: bool) -> Samplin
     entries, judged = tally.ledger.entries[tally.system], tally.judged
     waiting = {entry.place for entry in entries if not any(it.status.is_verdict for it in entry.verdicts)}
     met = np.array([place in judged for place in order if place in judged or place in waiting])
-    reached = np.flatnonzero(met)[-1] + 1 if met.any() else 0
     documented = tally.ledger.documents.max() + 1 < len(tally.ledger.documents)
     method: Method = "random segments" if by_segment or not documented else "random documents"
     if not waiting:
         method = "all"
-    elif met.sum() < len(judged) or len(judged) < (1 - _GAPS_ALLOWED) * reached:
+    elif not follows_order(met.tolist(), len(judged)):
         method = "unknown"
     units = len(set(tally.clusters(tally.rows).tolist()))
     return Sampling(method, "documents" if units < len(judged) else "segments", units, 3 * len(judged))
+
+
+def follows_order(met: Sequence[bool], judged: int) -> bool:
+    """Whether some start of the order is judged with few gaps, and holds nearly all that is judged."""
+    done = np.cumsum([False, *met])
+    is_dense = done >= (1 - _GAPS_ALLOWED) * np.arange(len(done))
+    return bool(done[is_dense].max() >= (1 - _STRAYS_ALLOWED) * judged)
 
 
 def judging_time(tally: Tally) -> Time | None:
