@@ -209,12 +209,13 @@ def _fertility(candidates: Candidates, tokens: list[_Tokens]) -> Iterator[Indica
 def _first_order(candidates: Candidates, tokens: list[_Tokens]) -> Iterator[Indicator]:
     steps, size = candidates.graph.steps, _GROUPS["coarse"]
     yield Indicator("pairs", steps, len(STEPS), 1)
+    ends = candidates.graph.pairs.T.copy()
     for side, linked in zip(tokens, candidates.tokens, strict=True):
-        ends = linked.take(candidates.graph.pairs.T)
         yield from (
-            Indicator("pairs", steps, len(STEPS), frequency) for frequency in side.frequency.take(ends)
+            Indicator("pairs", steps, len(STEPS), frequency)
+            for frequency in side.frequency[linked].take(ends)
         )
-        first, second = side.groups["coarse"].take(ends)
+        first, second = side.groups["coarse"][linked].take(ends)
         yield Indicator("pairs", (steps * size + first) * size + second, len(STEPS) * size * size, _SPECIFIC)
 
 

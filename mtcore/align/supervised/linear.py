@@ -34,14 +34,16 @@ class Features(NamedTuple):
         """Trainers need several times as many steps if the measures all rise and fall together."""
         return self._replace(measures=self.measures - means[:, None])
 
-    def scores(self, weights: Array) -> Parts:
+    def scores(self, weights: Array, skipped: str | None = None) -> Parts:
+        """The kind of part that is `skipped` is left at nought."""
         sums = {kind: zeros.astype(np.float32) for kind, zeros in no_parts(self.graph)._asdict().items()}
         weights = weights.astype(np.float32)
         # Not a matrix product, whose rounding would depend on a link's place in the batch.
         for measure, weight in zip(self.measures, weights, strict=False):
             sums["links"] += measure * weight
         for start, family in self._families():
-            sums[family.kind] += weights[start:].take(family.which) * family.value
+            if family.kind != skipped:
+                sums[family.kind] += weights[start:].take(family.which) * family.value
         return Parts(*(total.astype(float) for total in sums.values()))
 
     def matrix(self) -> sparse.csr_array:

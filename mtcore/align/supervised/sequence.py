@@ -39,8 +39,11 @@ def choose(features: Features, weights: Array) -> Array:
 
 def beliefs(described: Features | Example, both: Array) -> Array:
     """Each link's posterior, as the mean of the two directions."""
+    score = (
+        partial(described.scores, skipped="pairs") if isinstance(described, Features) else described.scores
+    )
     first, second = (
-        expectations(described.graph, described.scores(weights[:-JUMPS]), weights[-JUMPS:], side)[1].links
+        expectations(described.graph, score(weights[:-JUMPS]), weights[-JUMPS:], side)[1].links
         for side, weights in enumerate(np.split(both, 2))
     )
     return np.asarray((first + second) / 2)

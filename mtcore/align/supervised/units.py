@@ -37,9 +37,10 @@ class Table(NamedTuple):
 
 
 class Side(NamedTuple):
-    """One side of a text. All but `words` have an entry for each word of its vocabulary."""
+    """One side of a text. The arrays have an entry for each word that occurs, as `ids` numbers them."""
 
-    words: Words
+    words: Words  # All parts of a text share its vocabulary, which the unsupervised aligner remembers.
+    ids: Ragged
     cuts: dict[str, Array]  # The keys of its form, stem, root and ending.
     spellings: Array  # Strings, without case and accents.
     letters: Array
@@ -47,28 +48,33 @@ class Side(NamedTuple):
 
     @classmethod
     def of(cls, words: Words) -> Self:
-        words, _ = _compact(words)
+        ids, used = _compact(words.ids, len(words.vocabulary))
+        words = Words(ids, [words.vocabulary[word] for word in used.tolist()])
         forms = [form_of(word) for word in words.vocabulary]
         plain = [without_accents(form)[:_LONGEST_SPELLING] for form in forms]
         cuts = {"form": forms, "ending": [form[-2:] for form in forms]}
         cuts |= {name: [word[:letters] for word in plain] for name, letters in _BEGINNINGS.items()}
         return cls(
             words,
+            ids,
             {name: stable_hashes(pieces) for name, pieces in cuts.items()},
             np.array(plain, object),
             np.array([len(word) for word in plain], np.float32),
             np.array([not any(map(str.isalnum, word)) for word in plain], np.float32),
         )
 
-    @property
-    def ids(self) -> Ragged:
-        return self.words.ids
-
     def take(self, numbers: Array) -> "Side":
-        """These sentences, with no more vocabulary than they use."""
-        words, used = _compact(self.words.take(numbers))
+        """These sentences, with arrays no longer than they need."""
+        ids, used = _compact(self.ids.take(numbers), len(self.letters))
         cuts = {name: keys[used] for name, keys in self.cuts.items()}
-        return Side(words, cuts, self.spellings[used], self.letters[used], self.punctuation[used])
+        return Side(
+            self.words.take(numbers),
+            ids,
+            cuts,
+            self.spellings[used],
+            self.letters[used],
+            self.punctuation[used],
+        )
 
     def keys(self, unit: str) -> Array:
         """For each token: one of its cuts, or its phrase with the word "before" or "after" it."""
@@ -113,9 +119,8 @@ def batches(text: Text, cells: int = 250_000) -> list[Array]:
     return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(sizes // cells)) + 1)
 
 
-def _compact(words: Words) -> tuple[Words, Array]:
-    seen = np.zeros(len(words.vocabulary), bool)
-    seen[words.ids.values] = True
-    used = np.flatnonzero(seen)
-    ids = words.ids.mapped(seen.cumsum(dtype=np.int32) - 1)
-    return Words(ids, [words.vocabulary[word] for word in used.tolist()]), used
+def _compact(ids: Ragged, size: int) -> tuple[Ragged, Array]:
+    """The text with its words numbered without gaps, and their old numbers."""
+    seen = np.zeros(size, bool)
+    seen[ids.values] = True
+    return ids.mapped(seen.cumsum(dtype=np.int32) - 1), np.flatnonzero(seen)
