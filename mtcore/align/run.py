@@ -56,7 +56,7 @@ def train(
 ) -> "Aligner | SupervisedAligner":
     if lesson:
         source, target = Words.join([source, lesson.gold.source]), Words.join([target, lesson.gold.target])
-    with progress.task(f"Learning from {source.ids.size:,} sentence pairs", 1) as advance:
+    with progress.task("Learning from the text", 1) as advance:
         aligner = unsupervised.train(source, target, jobs, advance)
     if not lesson:
         return aligner
