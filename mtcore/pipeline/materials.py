@@ -61,12 +61,9 @@ def read_materials(
 def read_corpus(prefix: Path, languages: LanguagePair) -> Corpus:
     paths = [_find(prefix, language) for language in languages]
     source, target = read_parallel(paths)
-    corpus = Corpus(prefix.name, source, target)
-    if not any(
-        source.strip() and target.strip() for source, target in zip(corpus.source, corpus.target, strict=True)
-    ):
+    if not any(first.strip() and second.strip() for first, second in zip(source, target, strict=True)):
         raise UserError(f"{paths[0]} and {paths[1]} hold no sentence pair; check the prefix")
-    return corpus
+    return Corpus(prefix.name, source, target)
 
 
 def _find(prefix: Path, language: str) -> Path:

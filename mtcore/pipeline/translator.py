@@ -14,7 +14,7 @@ from mtcore.base.threads import all_cores, ordered_map
 from mtcore.decode.input import Input
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
-from mtcore.rescore.rescorer import KBest, has_torch
+from mtcore.rescore.rescorer import KBest, feature_names, feature_values, has_torch
 from mtcore.text.tokens import split_sentences
 
 Span = tuple[int, int]
@@ -53,10 +53,7 @@ class Translator:
             )
             rescore = False
         self._rescorers = parts.rescorers if rescore else []
-        self._names = [
-            *parts.decoder.feature_names,
-            *(name for each in self._rescorers for name in each.names),
-        ]
+        self._names = feature_names(parts.decoder, self._rescorers)
         weights = parts.read_json("rescore" if rescore else "tune", "weights")
         self._weights = np.array([weights[name] for name in self._names])
 
@@ -89,9 +86,7 @@ class Translator:
             source.sentence, max(n, parts.config.rescore.k_best if self._rescorers else 1)
         )
         k_best = KBest(source.sentence, derivations, parts.grammar, parts.treebank)
-        features = np.hstack(
-            [parts.decoder.feature_values(derivations), *(each.values(k_best) for each in self._rescorers)]
-        )
+        features = feature_values(parts.decoder, self._rescorers, k_best)
         scores = features @ self._weights
         return [
             Piece(

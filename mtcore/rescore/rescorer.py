@@ -11,6 +11,7 @@ import numpy as np
 
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.progress import Advance
+from mtcore.decode.decoder import Decoder
 from mtcore.decode.hypergraph import Derivations, Sentence
 from mtcore.decode.links import links_of
 from mtcore.grammar.table import Grammar
@@ -49,6 +50,16 @@ class Rescorer(Protocol):
 
     def values(self, k_best: KBest) -> Array:
         """(translations, names)"""
+
+
+def feature_names(decoder: Decoder, rescorers: Sequence[Rescorer]) -> list[str]:
+    """The search's, then the rescorers'."""
+    return [*decoder.feature_names, *(name for rescorer in rescorers for name in rescorer.names)]
+
+
+def feature_values(decoder: Decoder, rescorers: Sequence[Rescorer], k_best: KBest) -> Array:
+    """(translations, feature_names)"""
+    return np.hstack([decoder.feature_values(k_best.derivations), *(it.values(k_best) for it in rescorers)])
 
 
 class NeuralLanguageModel(Rescorer):

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import regex
 
+from mtcore.text.tokens import UNSPACED
 from workbench.records import Span
 
 SPACE = r"\s\x1c-\x1f\u200b\u2060\ufeff"
 """Whitespace as a character class, with the kinds that have no width."""
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = rf"[\w--[{_UNSPACED}]]+"
+_WORD = rf"[\w--[{UNSPACED}]]+"
 # An English clitic stays with its word, while an elided word such as `l'` stands alone.
 _JOINT = r"['’](?=(?i:[stdm]|ll|re|ve)\b)|(?<=\d)[.,:](?=\d)"
-_ELISION = rf"(?:['’](?=[\p{{L}}--[{_UNSPACED}]]))?"
+_ELISION = rf"(?:['’](?=[\p{{L}}--[{UNSPACED}]]))?"
 # A word of a script with spaces, or else any one visible character with its accents.
 _TOKEN = regex.compile(rf"{_WORD}(?:(?:{_JOINT}){_WORD})*{_ELISION}|(?=[^{SPACE}])\X", regex.VERSION1)
-_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
 
 
 class Token(NamedTuple):
@@ -33,7 +33,7 @@ def tokenise(text: str) -> Sequence[Token]:
 
 def is_unspaced(text: str) -> bool:
     """Whether it has a letter of a script that puts no spaces between words."""
-    return bool(_UNSPACED_LETTER.search(text))
+    return bool(UNSPACED_LETTER.search(text))
 
 
 def span_of(tokens: Sequence[Token], indices: range) -> Span:

@@ -14,7 +14,7 @@ from mtcore.base.threads import ordered_map
 from mtcore.decode.decoder import Decoder, rank_rules
 from mtcore.decode.hypergraph import Sentence
 from mtcore.pipeline.stages.job import Job, write_json
-from mtcore.rescore.rescorer import KBest, Rescorer
+from mtcore.rescore.rescorer import KBest, Rescorer, feature_names, feature_values
 from mtcore.tune.bleu import bleu_statistics, corpus_bleu
 from mtcore.tune.mira import Candidates, Pool, optimize
 
@@ -109,19 +109,20 @@ def tune_rescoring(folder: Path, job: Job) -> None:
     parts, progress = job.parts, job.progress
     examples = development_set(job, Progress()).rescoring  # What there is to say about it has been said.
     search, k = parts.decoder.feature_names, parts.config.rescore.k_best
-    added = [name for rescorer in parts.rescorers for name in rescorer.names]
+    names = feature_names(parts.decoder, parts.rescorers)
+    added = len(names) - len(search)
     tuned = parts.read_json("tune", "weights")
     # Each column is one free parameter, as a mix of features.
-    mixes = np.zeros((len(search) + len(added), 2 + len(added)), np.float32)
+    mixes = np.zeros((len(names), 2 + added), np.float32)
     mixes[: len(search), 0] = [tuned[name] for name in search]
     mixes[search.index("words"), 1] = 1
-    mixes[len(search) :, 2:] = np.eye(len(added))
+    mixes[len(search) :, 2:] = np.eye(added)
 
     lists = _translate(job, parts.decoder, parts.rescorers, examples, k, "Tuning the rescorer")
     pool = Pool.of([Candidates(features @ mixes, statistics) for features, statistics in lists])
-    found = optimize(pool, np.array([1, 0, *[_RESCORER_WEIGHT] * len(added)]), parts.config.tune.seed)
+    found = optimize(pool, np.array([1, 0, *[_RESCORER_WEIGHT] * added]), parts.config.tune.seed)
     progress.note(f"Rescoring takes dev BLEU from {_first_bleu(lists):.2f} to {pool.bleu(found):.2f}.")
-    write_json(folder / "weights.json", dict(zip([*search, *added], (mixes @ found).tolist(), strict=True)))
+    write_json(folder / "weights.json", dict(zip(names, (mixes @ found).tolist(), strict=True)))
 
 
 def _translate(
@@ -138,12 +139,9 @@ def _translate(
         def candidates(example: Example) -> Candidates:
             derivations = decoder.decode(example.sentence, k)
             k_best = KBest(example.sentence, derivations, parts.grammar, parts.treebank)
-            values = [
-                decoder.feature_values(derivations),
-                *(rescorer.values(k_best) for rescorer in rescorers),
-            ]
+            values = feature_values(decoder, rescorers, k_best)
             advance(1)
-            return Candidates(np.hstack(values), bleu_statistics(derivations.words, example.reference))
+            return Candidates(values, bleu_statistics(derivations.words, example.reference))
 
         return list(ordered_map(candidates, examples, job.threads))
 
