@@ -60,10 +60,6 @@ def whole_study(study: Study) -> Delivery:
     return Delivery(*parts, name=str(study.path))
 
 
-def import_records(study: Study, records: Sequence[Record]) -> Added:
-    return take(study, [Delivery(records)])
-
-
 def take(study: Study, deliveries: Sequence[Delivery]) -> Added:
     with study.transaction():
         is_new = not study.database.value("SELECT 1 FROM segments")
