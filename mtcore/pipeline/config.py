@@ -4,24 +4,12 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError
 
 from mtcore.base.errors import UserError
+from mtcore.base.settings import ANY_CASE, Section
+from mtcore.rescore.settings import Rescore
 from mtcore.text.lines import read_lines
-
-_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_typed(cls, given: object) -> object:
-        """Names may be in any letter case and have hyphens, and a section may be left empty."""
-        if not isinstance(given, dict):
-            return {} if given is None else given
-        return {str(name).lower().replace("-", "_"): value for name, value in given.items()}
 
 
 class Text(Section):
@@ -30,7 +18,7 @@ class Text(Section):
 
 
 class Align(Section):
-    method: Annotated[str | None, _ANY_CASE] = None
+    method: Annotated[str | None, ANY_CASE] = None
     threshold: float = Field(0.05, gt=0, lt=1)
 
 
@@ -39,7 +27,7 @@ class Syntax(Section):
 
 
 class Grammar(Section):
-    kind: Annotated[Literal["syntax", "phrase"], _ANY_CASE] = "syntax"
+    kind: Annotated[Literal["syntax", "phrase"], ANY_CASE] = "syntax"
     source_symbols: int = Field(5, ge=1, le=10)
     target_words: int = Field(7, ge=1, le=20)
     scope: int = Field(3, ge=0, le=3)
@@ -70,14 +58,6 @@ class Tune(Section):
     rounds: int = Field(5, ge=0)
     k_best: int = Field(100, ge=2, le=5000)
     seed: int = Field(0, ge=0)
-
-
-class Rescore(Section):
-    enabled: bool = True
-    k_best: int = Field(100, ge=2, le=5000)
-    history: int = Field(4, ge=1, le=10)
-    source_window: int = Field(5, ge=0, le=21)
-    epochs: int = Field(4, ge=1)
 
 
 class Config(Section):

@@ -19,7 +19,7 @@ from mtcore.grammar.treebank import Treebank
 from mtcore.lm.model import LanguageModel
 from mtcore.pipeline.config import Config
 from mtcore.pipeline.model import Model
-from mtcore.rescore.rescorer import NeuralLanguageModel, Rescorer
+from mtcore.syntax.parsed import ParsedText
 from mtcore.text.links import Bitext
 from mtcore.text.preparation import Preparer
 from mtcore.text.vocabulary import Vocabulary
@@ -72,6 +72,11 @@ class Parts:
         return np.arange(self.read_json("text", "sentences"))
 
     @cached_property
+    def parses(self) -> ParsedText | None:
+        """Of the target side, if the model has them."""
+        return ParsedText.load(self.model.path("parse")) if "parse" in self.model.stages else None
+
+    @cached_property
     def treebank(self) -> Treebank:
         return Treebank(
             *self.bitext,
@@ -113,8 +118,3 @@ class Parts:
     def decoder(self) -> Decoder:
         ranked = np.asarray(np.load(self.model.path("tune") / "ranked.npy", mmap_mode="c"))
         return self.decoder_with(self.read_json("tune", "weights"), ranked)
-
-    @cached_property
-    def rescorers(self) -> list[Rescorer]:
-        settings = self.config.rescore
-        return [NeuralLanguageModel(self.model.path("neural"), settings.history, settings.source_window)]

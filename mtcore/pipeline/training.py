@@ -10,7 +10,7 @@ from mtcore.pipeline.config import Config
 from mtcore.pipeline.materials import GoldFiles, read_materials
 from mtcore.pipeline.model import Draft, Model, digest, writing
 from mtcore.pipeline.parts import Parts
-from mtcore.pipeline.stages import fluency, linking, neural, parsing, rules, text, tuning
+from mtcore.pipeline.stages import fluency, linking, parsing, rescoring, rules, text, tuning
 from mtcore.pipeline.stages.job import Job
 from mtcore.rescore.rescorer import has_torch
 from mtcore.syntax.pipelines import is_covered
@@ -59,7 +59,8 @@ def _run_stages(draft: Draft, job: Job) -> None:
     if parts.config.grammar.kind == "syntax":
         # By content, so that a change on the source side does not repeat the slowest stage.
         target = [parts.read_json("text", "target.lines"), parts.target_preparer.learned["abbreviations"]]
-        stage("syntax", parsing.parse, [], languages.target, target, settings["syntax"])
+        stage("parse", parsing.parse, [], languages.target, target, settings["syntax"]["pipeline"])
+        stage("syntax", parsing.build_trees, ["parse"])
     else:
         stage("syntax", parsing.leave_unparsed, ["text"])
     stage("align", linking.link_words, ["text"], settings["align"], materials.gold_lines)
@@ -67,5 +68,4 @@ def _run_stages(draft: Draft, job: Job) -> None:
     stage("lm", fluency.estimate_models, ["text"], settings["lm"], materials.monolingual, dev)
     stage("tune", tuning.tune_search, ["grammar", "lm"], settings["tune"], settings["search"], dev)
     if parts.config.rescore.enabled:
-        stage("neural", neural.train_network, ["align"], settings["rescore"] | {"k_best": None})
-        stage("rescore", tuning.tune_rescoring, ["tune", "neural"], settings["rescore"])
+        rescoring.run_stages(stage, job)

@@ -14,6 +14,7 @@ from mtcore.base.threads import all_cores, ordered_map
 from mtcore.decode.input import Input
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.rescoring import load_rescorers
 from mtcore.rescore.rescorer import KBest, feature_names, feature_values, has_torch
 from mtcore.text.tokens import split_sentences
 
@@ -52,7 +53,7 @@ class Translator:
                 "Translating without the neural rescorer; the `neural` extra (PyTorch) adds it."
             )
             rescore = False
-        self._rescorers = parts.rescorers if rescore else []
+        self._rescorers = load_rescorers(parts) if rescore else []
         self._names = feature_names(parts.decoder, self._rescorers)
         weights = parts.read_json("rescore" if rescore else "tune", "weights")
         self._weights = np.array([weights[name] for name in self._names])

@@ -28,6 +28,12 @@ _INSIDE_A_PHRASE = {
     "pnc",
     "nk",
 }
+_MAX_TAGS = 80
+
+
+def has_few_tags(roles: Sequence[Role]) -> bool:
+    """Whether the treebank's own tags can serve as labels. Those that spell out morphology are too many."""
+    return 1 < len({role.tag for role in roles}) <= _MAX_TAGS
 
 
 def build_tree(parse: Parse, *, fine_tags: bool) -> Tree:

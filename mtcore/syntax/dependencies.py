@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from mtcore.base.errors import UserError
-from mtcore.base.progress import Progress
+from mtcore.base.progress import Advance, Progress, unwatched
 from mtcore.base.threads import ordered_map, shards
 from mtcore.syntax.pipelines import load_pipeline, one_blas_thread, speed_up
 from mtcore.text.tokens import Token
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 ROOT = -1
 _UNUSED_COMPONENTS = ("ner", "lemmatizer", "senter")
-_MAX_TAGS = 80
 _SHARD = 256
 
 
@@ -44,13 +43,12 @@ def load_parser(language: str, name: str | None, progress: Progress) -> "Languag
     return pipeline
 
 
-def has_few_tags(parser: "Language") -> bool:
-    """Whether the treebank's own tags can serve as labels. Those that spell out morphology are too many."""
-    return 0 < len(parser.pipe_labels.get("tagger", ())) <= _MAX_TAGS
-
-
 def parse_all(
-    parser: "Language", lines: Sequence[str], tokenize: Callable[[str], Sequence[Token]], jobs: int
+    parser: "Language",
+    lines: Sequence[str],
+    tokenize: Callable[[str], Sequence[Token]],
+    jobs: int,
+    advance: Advance = unwatched,
 ) -> Iterator[Parse]:
     def parse_shard(numbers: range) -> list[Parse]:
         docs = parser.pipe(lines[numbers.start : numbers.stop], batch_size=_SHARD)
@@ -58,6 +56,7 @@ def parse_all(
 
     with one_blas_thread():
         for parses in ordered_map(parse_shard, shards(len(lines), _SHARD), jobs):
+            advance(len(parses))
             yield from parses
 
 

@@ -1,10 +1,11 @@
 """What every stage is given."""
 
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from mtcore.base.progress import Progress
 from mtcore.pipeline.materials import Materials
@@ -27,6 +28,13 @@ class Job:
         return load_parser(
             self.parts.model.languages.target, self.parts.config.syntax.pipeline, self.progress
         )
+
+
+class RunStage(Protocol):
+    def __call__(
+        self, name: str, build: Callable[[Path, Job], None], after: Sequence[str], *inputs: object
+    ) -> None:
+        """Have `build` fill the stage's folder, unless it has for these earlier stages and inputs."""
 
 
 def write_json(path: Path, data: object) -> None:

@@ -1,27 +1,29 @@
-"""The stage that gives each target sentence a tree."""
+"""The stages that give each target sentence a tree."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from mtcore.base.arrays import Ragged, save_arrays
 from mtcore.pipeline.stages.job import Job, write_json
-from mtcore.syntax.constituents import build_tree
-from mtcore.syntax.dependencies import Parse, has_few_tags, parse_all
-from mtcore.syntax.trees import NODE, Tree, flatten
+from mtcore.syntax.constituents import build_tree, has_few_tags
+from mtcore.syntax.dependencies import parse_all
+from mtcore.syntax.parsed import ParsedText
+from mtcore.syntax.trees import NODE, flatten
 
 
 def parse(folder: Path, job: Job) -> None:
-    lines, fine_tags = job.parts.read_json("text", "target.lines"), has_few_tags(job.parser)
+    lines = job.parts.read_json("text", "target.lines")
     with job.progress.task("Parsing", len(lines)) as advance:
+        parses = parse_all(job.parser, lines, job.parts.target_preparer, job.threads, advance)
+        ParsedText.of(parses).save(folder)
 
-        def tree(parsed: Parse) -> Tree:
-            advance(1)
-            return build_tree(parsed, fine_tags=fine_tags)
 
-        trees, labels = flatten(
-            map(tree, parse_all(job.parser, lines, job.parts.target_preparer, job.threads))
-        )
+def build_trees(folder: Path, job: Job) -> None:
+    parses = ParsedText.load(job.parts.model.path("parse"))
+    with job.progress.task("Building trees"):
+        trees, labels = flatten(map(partial(build_tree, fine_tags=has_few_tags(parses.roles)), parses))
     save_arrays(folder / "trees", trees)
     write_json(folder / "labels.json", labels)
 
