@@ -12,10 +12,11 @@ from mtcore.base.arrays import Array
 from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores, ordered_map
 from mtcore.decode.input import Input
+from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
-from mtcore.pipeline.rescoring import load_rescorers
-from mtcore.rescore.rescorer import KBest, feature_names, feature_values, has_torch
+from mtcore.pipeline.rescoring import feature_names, feature_values, load_rescorers
+from mtcore.rescore.rescorer import has_torch
 from mtcore.text.tokens import split_sentences
 
 Span = tuple[int, int]
@@ -46,6 +47,7 @@ class Translator:
         self, model: Model, *, rescore: bool = True, jobs: int | None = None, progress: Progress | None = None
     ) -> None:
         self._parts = parts = Parts(model)
+        self._lists = Lists(parts)
         self._jobs = jobs or all_cores()
         rescore = rescore and parts.config.rescore.enabled
         if rescore and not has_torch():
@@ -86,7 +88,7 @@ class Translator:
         derivations = parts.decoder.decode(
             source.sentence, max(n, parts.config.rescore.k_best if self._rescorers else 1)
         )
-        k_best = KBest(source.sentence, derivations, parts.grammar, parts.treebank)
+        k_best = self._lists.found(source, derivations)
         features = feature_values(parts.decoder, self._rescorers, k_best)
         scores = features @ self._weights
         return [

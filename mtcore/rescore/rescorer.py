@@ -2,20 +2,12 @@
 
 import importlib.util
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
-
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.progress import Advance
-from mtcore.decode.decoder import Decoder
-from mtcore.decode.hypergraph import Derivations, Sentence
-from mtcore.decode.links import links_of
-from mtcore.grammar.table import Grammar
-from mtcore.grammar.treebank import Treebank
+from mtcore.rescore.analysis import NBest
 
 _PARAMETERS = "feedforward.npz"
 
@@ -24,42 +16,14 @@ def has_torch() -> bool:
     return importlib.util.find_spec("torch") is not None
 
 
-@dataclass(frozen=True)
-class KBest:
-    """The best translations of a sentence, with the analyses that features share."""
-
-    sentence: Sentence
-    derivations: Derivations
-    grammar: Grammar
-    treebank: Treebank
-
-    @cached_property
-    def links(self) -> Ragged:
-        return links_of(self.derivations, self.grammar, self.treebank.links)
-
-    @cached_property
-    def sources(self) -> Ragged:
-        """The source words, once for each translation."""
-        words, size = self.sentence.words, self.derivations.words.size
-        return Ragged(np.tile(words, size), np.arange(size + 1) * len(words))
-
-
 class Rescorer(Protocol):
+    """What every model and feature is to the rest of the engine."""
+
     @property
     def names(self) -> Sequence[str]: ...
 
-    def values(self, k_best: KBest) -> Array:
-        """(translations, names)"""
-
-
-def feature_names(decoder: Decoder, rescorers: Sequence[Rescorer]) -> list[str]:
-    """The search's, then the rescorers'."""
-    return [*decoder.feature_names, *(name for rescorer in rescorers for name in rescorer.names)]
-
-
-def feature_values(decoder: Decoder, rescorers: Sequence[Rescorer], k_best: KBest) -> Array:
-    """(translations, feature_names)"""
-    return np.hstack([decoder.feature_values(k_best.derivations), *(it.values(k_best) for it in rescorers)])
+    def values(self, n_best: NBest) -> Array:
+        """(hypotheses, names). Several threads may ask at once."""
 
 
 class NeuralLanguageModel(Rescorer):
@@ -103,5 +67,5 @@ class NeuralLanguageModel(Rescorer):
     def names(self) -> Sequence[str]:
         return ["neural language model"]
 
-    def values(self, k_best: KBest) -> Array:
-        return self._model.score(k_best.sources, k_best.derivations.words, k_best.links)[:, None]
+    def values(self, n_best: NBest) -> Array:
+        return self._model.score(n_best.sources, n_best.hypotheses, n_best.links)[:, None]

@@ -7,11 +7,12 @@ import numpy as np
 from mtcore.base.arrays import Array
 from mtcore.base.progress import Progress
 from mtcore.decode.hypergraph import Derivations
-from mtcore.pipeline.rescoring import load_rescorers
+from mtcore.decode.input import Input
+from mtcore.pipeline.lists import Lists
+from mtcore.pipeline.rescoring import feature_names, feature_values, load_rescorers
 from mtcore.pipeline.stages import neural
 from mtcore.pipeline.stages.development import candidates, development_set, first_bleu
 from mtcore.pipeline.stages.job import Job, RunStage, write_json
-from mtcore.rescore.rescorer import KBest, feature_names, feature_values
 from mtcore.tune.mira import Candidates, Pool, optimize
 
 _RESCORER_WEIGHT = 0.5
@@ -39,7 +40,7 @@ def tune_rescoring(folder: Path, job: Job) -> None:
     mixes[len(search) :, 2:] = np.eye(added)
 
     def values(derivations: Derivations) -> Array:
-        k_best = KBest(derivations.sentence, derivations, parts.grammar, parts.treebank)
+        k_best = Lists(parts).found(Input([], derivations.sentence, []), derivations)
         return feature_values(parts.decoder, rescorers, k_best)
 
     lists = candidates(job, parts.decoder, values, examples, k, "Tuning the rescorer")
