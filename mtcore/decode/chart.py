@@ -13,6 +13,7 @@ from mtcore.base.kernels import inline
 from mtcore.decode.heap import ENTRY
 from mtcore.decode.hypergraph import EDGE, NODE
 from mtcore.decode.seams import new_seams
+from mtcore.grammar.constraints.equations import Equations
 from mtcore.grammar.treebank import MAX_SLOTS
 from mtcore.lm.model import LanguageModel
 
@@ -53,12 +54,14 @@ class Scoring(NamedTuple):
     substitutions: Array
     models: tuple[LanguageModel, ...]
     model_weights: Array
+    equations: Equations
+    failure_weights: Array  # For each constraint.
 
 
 class Chart(NamedTuple):
     used: Array  # One record: how much of each pool is taken.
     nodes: Array
-    states: Array  # For each node, the edges of its words under each n-gram model; then any other state.
+    states: Array  # For each node, the edges of its words under each n-gram model; then its other states.
     twins: Array  # For each node, the first in its cell with the same states, whatever the label.
     edges: Array
     cells: Array

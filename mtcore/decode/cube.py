@@ -7,21 +7,25 @@ best without the n-gram models are scored in full; then each candidate that is t
 import numpy as np
 
 from mtcore.base.hashing import MISSING
-from mtcore.base.kernels import helper, inline
+from mtcore.base.kernels import ZERO, helper, inline
 from mtcore.decode.cells import add_edge, close_cell, node_for, view_of
 from mtcore.decode.chart import Chart, Pruning, Scoring
 from mtcore.decode.heap import admit, drop_top, push
 from mtcore.decode.hypergraph import NONE
 from mtcore.decode.seams import cached_join
+from mtcore.grammar.constraints.equations import FREE, unify
 from mtcore.grammar.table import COPY, BuiltIn
 from mtcore.lm.model import EMPTY, word_piece
 
 
 @helper
 def fill_cell(
-    chart: Chart, scoring: Scoring, pruning: Pruning, cell: int, start: int, end: int, copy: int
+    chart: Chart, scoring: Scoring, pruning: Pruning, cell: int, start: int, end: int, copy: int, bonus: float
 ) -> None:
-    """Make nodes from the matches that wait for `end`. `copy` is the word that a copy rule gives here."""
+    """Make nodes from the matches that wait for `end`.
+
+    `copy` is the word that a copy rule gives here, and `bonus` what any rule gains here.
+    """
     first = chart.used[0].nodes
     if chart.waiting[end] == NONE:
         close_cell(chart, scoring.substitutions, cell, first)
@@ -42,7 +46,7 @@ def fill_cell(
     size = scored = 0
     for _ in range(pruning.pop_limit):
         for number in range(scored, proposed):
-            score = _score(chart, scoring, number, copy)
+            score = bonus + _score(chart, scoring, number, copy)
             floor = max(floor, score - pruning.beam)
             if score >= floor:
                 size = push(chart.heap, size, score, number)
@@ -101,7 +105,29 @@ def _score(chart: Chart, scoring: Scoring, number: int, copy: int) -> float:
             total += gain
         score += scoring.model_weights[which] * total
         chart.candidate_states[number, which] = EMPTY if ranked.rule == BuiltIn.END else edges
-    return score
+    return score + _check(chart, scoring, number, ranked.rule)
+
+
+@inline
+def _check(chart: Chart, scoring: Scoring, number: int, rule: int) -> float:
+    """The price of the constraints that a candidate fails. Its feature structures are noted."""
+    candidate, price = chart.candidates[number], ZERO
+    for which in range(len(scoring.failure_weights)):
+        state = len(scoring.models) + which
+        failures, chart.candidate_states[number, state] = unify(
+            scoring.equations.distinct[scoring.equations.of_rule[rule], which],
+            _slot_state(chart, candidate, 0, state),
+            _slot_state(chart, candidate, 1, state),
+            _slot_state(chart, candidate, 2, state),
+        )
+        price += scoring.failure_weights[which] * np.float32(failures)
+    return price
+
+
+@inline
+def _slot_state(chart: Chart, candidate: np.record, slot: int, state: int) -> int:
+    tail = _tail(chart, candidate, slot)
+    return FREE if tail == NONE else int(chart.states[tail, state])
 
 
 @inline

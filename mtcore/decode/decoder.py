@@ -50,8 +50,9 @@ class Decoder:
         self.grammar, self.features = grammar, features
         self.feature_names = [name for feature in features for name in feature.names]
         self._context = context = Context(np.zeros((len(grammar.labels),) * 2, np.float32))
-        for feature in features:
-            feature.add_to_context(weights_of(feature, weights), context)
+        self._weighted = [(feature, weights_of(feature, weights)) for feature in features]
+        for feature, own_weights in self._weighted:
+            feature.add_to_context(own_weights, context)
         models, model_weights = zip(*context.ngram_models, strict=True)
         # Weights have no scale of their own, so the beam is given in the n-gram models' nats.
         self._pruning = pruning._replace(beam=pruning.beam * max(float(np.abs(model_weights).sum()), 0.01))
@@ -61,13 +62,18 @@ class Decoder:
             context.substitutions,
             models,
             np.array(model_weights, np.float32),
+            context.equations,
+            context.failure_weights,
         )
         self._thread = threading.local()
 
     def decode(self, sentence: Sentence, k: int = 1) -> Derivations:
         """The k best distinct translations of a sentence of one word or more."""
         chart, rules = self._chart(len(sentence.words)), self.grammar.rules
-        fill_chart(chart, self._scoring, rules.trie, rules.trie_index, self._pruning, sentence)
+        spans = np.zeros((len(sentence.words) + 1,) * 2, np.float32)
+        for feature, weights in self._weighted:
+            feature.add_to_spans(weights, sentence, spans)
+        fill_chart(chart, self._scoring, rules.trie, rules.trie_index, self._pruning, sentence, spans)
         if self._context.orientations is None:
             glue(chart, self._scoring, self._pruning, len(sentence.words))
         else:
@@ -85,6 +91,6 @@ class Decoder:
         chart: Chart | None = getattr(self._thread, "chart", None)
         if chart is None or len(chart.waiting) <= words:
             labels, models = len(self.grammar.labels), len(self._scoring.models)
-            states = models + (self._context.orientations is not None)
+            states = models + len(self._context.failure_weights) + (self._context.orientations is not None)
             chart = self._thread.chart = new_chart(words, self._pruning, labels, models, states)
         return chart

@@ -15,7 +15,8 @@ import numpy as np
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.kernels import kernel, row_of
 from mtcore.base.threads import shards
-from mtcore.decode.hypergraph import NONE, Derivations
+from mtcore.decode.hypergraph import NONE, Derivations, Sentence
+from mtcore.grammar.constraints.equations import NO_EQUATIONS, Equations
 from mtcore.grammar.table import Grammar
 from mtcore.lm.model import EMPTY, LanguageModel, join, score_sentences, word_piece
 
@@ -30,6 +31,8 @@ class Context:
     ngram_models: list[tuple[LanguageModel, float]] = field(default_factory=list)  # State: two edges each.
     orientations: Array | None = None  # State: the words translated so far, and the newest phrase's span.
     distortion: float = 0.0
+    equations: Equations = NO_EQUATIONS  # State: a set of feature structures for each constraint.
+    failure_weights: Array = field(default_factory=lambda: np.zeros(0, np.float32))
 
 
 class Feature(ABC):
@@ -46,6 +49,9 @@ class Feature(ABC):
 
     def add_to_context(self, weights: Array, context: Context) -> None:  # noqa: B027
         """Add what the search must work out each time."""
+
+    def add_to_spans(self, weights: Array, sentence: Sentence, scores: Array) -> None:  # noqa: B027
+        """Add to `scores[start, end]` what any rule but glue gains by translating that span."""
 
 
 def weights_of(feature: Feature, weights: Weights) -> Array:

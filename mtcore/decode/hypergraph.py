@@ -36,6 +36,7 @@ class Sentence(NamedTuple):
     words: Array
     copy_rules: Array  # The built-in rule that lets the word through untranslated,
     copies: Array  # and the target word that it then is. One that is not in the vocabulary has an id past it.
+    heads: Array  # In the source's dependency tree; all ROOT if the model does not parse its source.
 
 
 class Derivations(NamedTuple):

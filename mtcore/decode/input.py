@@ -1,6 +1,6 @@
 """From tokens to the input of a search, and from its word ids back to words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from mtcore.base.arrays import Array
 from mtcore.decode.hypergraph import Sentence
 from mtcore.grammar.table import BuiltIn
+from mtcore.syntax.dependencies import ROOT, Parse
 from mtcore.text.inflection import other_forms
 from mtcore.text.languages import LanguagePair
 from mtcore.text.numbers import localize_number
@@ -29,9 +30,10 @@ class Encoder:
         target: Vocabulary,
         has_rules: Array,
         endings: Sequence[str],
+        parse: Callable[[str, Sequence[Token]], Parse] | None = None,
     ) -> None:
         self._languages, self._source, self._target = languages, source, target
-        self._has_rules, self._endings = has_rules, endings
+        self._has_rules, self._endings, self._parse = has_rules, endings, parse
 
     def encode(self, line: str, tokens: Sequence[Token]) -> Input:
         """`tokens` are some or all of the line's."""
@@ -44,7 +46,9 @@ class Encoder:
             columns.append(
                 (word, copy_rule, self._target_id(localize_number(copy, self._languages), new_words))
             )
-        return Input(tokens, Sentence(*np.array(columns, np.int64).T.copy()), new_words)
+        heads = np.array(self._parse(line, tokens).heads if self._parse else [ROOT] * len(tokens))
+        words, copy_rules, copies = np.array(columns, np.int64).T.copy()
+        return Input(tokens, Sentence(words, copy_rules, copies, heads), new_words)
 
     def words(self, ids: Array, source: Input) -> list[str]:
         known = self._target.words

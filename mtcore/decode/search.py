@@ -2,7 +2,7 @@
 
 from mtcore.base.arrays import Array
 from mtcore.base.hashing import MISSING, find_child
-from mtcore.base.kernels import helper, kernel
+from mtcore.base.kernels import ZERO, helper, kernel
 from mtcore.decode.chart import Chart, Pruning, Scoring, cell_of, glued_cell
 from mtcore.decode.cube import fill_cell
 from mtcore.decode.hypergraph import NONE, Sentence
@@ -13,9 +13,18 @@ from mtcore.text.vocabulary import UNKNOWN
 
 @kernel
 def fill_chart(
-    chart: Chart, scoring: Scoring, trie: Array, index: Array, pruning: Pruning, sentence: Sentence
+    chart: Chart,
+    scoring: Scoring,
+    trie: Array,
+    index: Array,
+    pruning: Pruning,
+    sentence: Sentence,
+    spans: Array,
 ) -> None:
-    """Start a hypergraph in `chart.nodes` and `chart.edges`, with the translations of each span."""
+    """Start a hypergraph in `chart.nodes` and `chart.edges`, with the translations of each span.
+
+    `spans[start, end]` is added to the score of each rule there.
+    """
     words, used = sentence.words, chart.used[0]
     used.nodes = used.edges = used.choices = 0
     chart.waiting[:] = NONE
@@ -29,7 +38,7 @@ def fill_chart(
             if node != MISSING:
                 follow(chart, trie, index, words, node, max(start + 1, end - 1), cell, last)
             cell = cell_of(len(words), start, end)
-            fill_cell(chart, scoring, pruning, cell, start, end, sentence.copies[start])
+            fill_cell(chart, scoring, pruning, cell, start, end, sentence.copies[start], spans[start, end])
             node = trie[ROOT].after_slot if chart.cells[cell].first < chart.cells[cell].end else MISSING
 
 
@@ -42,7 +51,7 @@ def glue(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
         for middle in range(max(0, end - pruning.max_span), end):
             cells = add_match(chart, end, BuiltIn.GLUE, BuiltIn.GLUE + 1, 2).cells
             cells[0], cells[1] = glued_cell(middle), cell_of(words, middle, end)
-        fill_cell(chart, scoring, pruning, glued_cell(end), 0, end, UNKNOWN)
+        fill_cell(chart, scoring, pruning, glued_cell(end), 0, end, UNKNOWN, ZERO)
     finish(chart, scoring, pruning, words)
 
 
@@ -50,10 +59,10 @@ def glue(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
 def begin(chart: Chart, scoring: Scoring, pruning: Pruning) -> None:
     chart.used[0].matches = 0
     add_match(chart, 0, BuiltIn.BEGIN, BuiltIn.BEGIN + 1, 0)
-    fill_cell(chart, scoring, pruning, glued_cell(0), 0, 0, UNKNOWN)
+    fill_cell(chart, scoring, pruning, glued_cell(0), 0, 0, UNKNOWN, ZERO)
 
 
 @helper
 def finish(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
     add_match(chart, words, BuiltIn.END, BuiltIn.END + 1, 1).cells[0] = glued_cell(words)
-    fill_cell(chart, scoring, pruning, glued_cell(words + 1), 0, words, UNKNOWN)
+    fill_cell(chart, scoring, pruning, glued_cell(words + 1), 0, words, UNKNOWN, ZERO)

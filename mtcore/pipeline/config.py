@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import yaml
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from mtcore.base.errors import UserError
 from mtcore.base.settings import ANY_CASE, Section
 from mtcore.rescore.settings import Rescore
-from mtcore.text.lines import read_lines
+from mtcore.text.settings import load_settings
 
 
 class Text(Section):
@@ -24,6 +23,10 @@ class Align(Section):
 
 class Syntax(Section):
     pipeline: str | None = None
+    constraints: bool | str = True
+    source: bool = False
+    source_pipeline: str | None = None
+    marks: bool = True
 
 
 class Grammar(Section):
@@ -73,19 +76,7 @@ class Config(Section):
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read a YAML file that gives the settings to change."""
-        try:
-            given = yaml.safe_load("\n".join(read_lines(path)))
-            return cls.model_validate(given)
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            place = f", line {mark.line + 1}" if mark else ""
-            raise UserError(f"{path}{place}: not YAML: {getattr(error, 'problem', error)}") from None
-        except ValidationError as error:
-            fault = error.errors()[0]
-            name = ".".join(map(str, fault["loc"])) or "the file"
-            reason = {"extra_forbidden": "no such setting", "model_type": "must hold `name: value` lines"}
-            message = reason.get(fault["type"], fault["msg"].lower())
-            raise UserError(f"{path}: {name}: {message}; `mtcore config` prints all the settings") from None
+        return load_settings(path, cls, "`mtcore config` prints all the settings")
 
     def changed(self, section: str, **settings: object) -> Self:
         given = self.model_dump()

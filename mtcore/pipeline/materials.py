@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from mtcore.align.run import Lesson, read_lesson
 from mtcore.base.errors import UserError
+from mtcore.grammar.constraints.description import Constraint, constraints_for, load_constraints
+from mtcore.pipeline.config import Config
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines, read_parallel
 
@@ -28,6 +30,7 @@ class Materials(NamedTuple):
     monolingual: list[str]
     lesson: Lesson | None
     gold_lines: list[list[str]]
+    constraints: dict[str, Constraint]
 
 
 def read_materials(
@@ -37,8 +40,9 @@ def read_materials(
     monolingual: Sequence[Path],
     dictionary: Path | None,
     gold: GoldFiles | None,
-    method: str | None,
+    config: Config,
 ) -> Materials:
+    method, wanted = config.align.method, config.syntax.constraints
     if method and not gold:
         raise UserError(
             f"align.method is {method}, which learns from gold links; add --gold SOURCE TARGET LINKS"
@@ -55,6 +59,11 @@ def read_materials(
         [line for path in monolingual for line in read_lines(path)],
         read_lesson(*gold, method, None) if gold else None,
         [read_lines(path) for path in gold or ()],
+        load_constraints(Path(wanted))
+        if isinstance(wanted, str)
+        else constraints_for(languages.target)
+        if wanted
+        else {},
     )
 
 

@@ -91,14 +91,15 @@ class Draft:
 
     def publish(self) -> None:
         model = self.model
-        files = sorted(file for stage in model.stages for file in model.path(stage).iterdir())
+        files = sorted(it for stage in model.stages for it in model.path(stage).rglob("*") if it.is_file())
+        stages = model.folder / "stages"
         manifest = {
             "format": FORMAT,
             "languages": str(model.languages),
             "fingerprint": digest([model.stages, model.settings]),
             "settings": model.settings,
             "stages": model.stages,
-            "sizes": {f"{file.parent.name}/{file.name}": file.stat().st_size for file in files},
+            "sizes": {file.relative_to(stages).as_posix(): file.stat().st_size for file in files},
         }
         (model.folder / "versions").mkdir(exist_ok=True)
         for name in (f"versions/{manifest['fingerprint']}.json", _CURRENT):

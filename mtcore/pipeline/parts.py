@@ -1,29 +1,40 @@
 """The parts of a model, each loaded from its stage's folder on first use."""
 
 import json
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import ValidationError
 
 from mtcore.base.arrays import Array, Ragged, load_arrays
 from mtcore.base.errors import UserError
+from mtcore.base.progress import Progress
 from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
 from mtcore.decode.features import Feature, LabelFeatures, NgramFeature, RuleFeatures, Weights
 from mtcore.decode.input import Encoder
 from mtcore.decode.reordering import ReorderingFeatures
+from mtcore.decode.spans import MarkFeatures, SourceTreeFeatures
+from mtcore.decode.unification import ConstraintFeatures
+from mtcore.grammar.constraints.equations import Equations
 from mtcore.grammar.table import Grammar
 from mtcore.grammar.treebank import Treebank
 from mtcore.lm.model import LanguageModel
 from mtcore.pipeline.config import Config
 from mtcore.pipeline.model import Model
+from mtcore.syntax.dependencies import load_parser, parse_part
 from mtcore.syntax.parsed import ParsedText
 from mtcore.text.links import Bitext
 from mtcore.text.preparation import Preparer
 from mtcore.text.vocabulary import Vocabulary
 from mtcore.text.writing import Writer
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from mtcore.align.supervised import SupervisedAligner
+    from mtcore.align.unsupervised import Aligner
 
 
 class Parts:
@@ -72,6 +83,12 @@ class Parts:
         return np.arange(self.read_json("text", "sentences"))
 
     @cached_property
+    def aligner(self) -> "Aligner | SupervisedAligner":
+        from mtcore.align import saved
+
+        return saved.load(self.model.path("align") / "aligner")
+
+    @cached_property
     def parses(self) -> ParsedText | None:
         """Of the target side, if the model has them."""
         return ParsedText.load(self.model.path("parse")) if "parse" in self.model.stages else None
@@ -94,10 +111,22 @@ class Parts:
         features: list[Feature] = [RuleFeatures(self.grammar), LabelFeatures(self.grammar)]
         if self.config.grammar.kind == "phrase":
             features.append(ReorderingFeatures(np.load(self.model.path("grammar") / "orientations.npy")))
+        else:
+            features += [MarkFeatures(self.source_vocabulary)] * self.config.syntax.marks
+        if self.config.syntax.source:
+            features.append(SourceTreeFeatures())
+        if "constraints" in self.model.stages:
+            equations = load_arrays(self.model.path("constraints") / "equations", Equations)
+            features.append(ConstraintFeatures(self.read_json("constraints", "names"), equations))
         for number, name in enumerate(self.read_json("lm", "names")):
             model = load_arrays(self.model.path("lm") / str(number), LanguageModel)
             features.append(NgramFeature(name, model, self.grammar))
         return features
+
+    @cached_property
+    def source_parser(self) -> "Language | None":
+        syntax, language = self.config.syntax, self.model.languages.source
+        return load_parser(language, syntax.source_pipeline, Progress()) if syntax.source else None
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -107,6 +136,7 @@ class Parts:
             self.target_vocabulary,
             self.grammar.words_with_rules(len(self.source_vocabulary)),
             self.source_preparer.learned["endings"],
+            partial(parse_part, self.source_parser) if self.source_parser else None,
         )
 
     def decoder_with(self, weights: Weights, ranked: Array | None = None) -> Decoder:

@@ -10,7 +10,7 @@ from mtcore.pipeline.config import Config
 from mtcore.pipeline.materials import GoldFiles, read_materials
 from mtcore.pipeline.model import Draft, Model, digest, writing
 from mtcore.pipeline.parts import Parts
-from mtcore.pipeline.stages import fluency, linking, parsing, rescoring, rules, text, tuning
+from mtcore.pipeline.stages import agreement, fluency, linking, parsing, rescoring, rules, text, tuning
 from mtcore.pipeline.stages.job import Job
 from mtcore.rescore.rescorer import has_torch
 from mtcore.syntax.pipelines import is_covered
@@ -34,7 +34,7 @@ def train(
     config, progress = config or Config(), progress or Progress()
     if languages.source == languages.target:
         raise UserError(f"{languages}: the two languages need different codes, since these name the files")
-    materials = read_materials(languages, corpora, dev, monolingual, dictionary, gold, config.align.method)
+    materials = read_materials(languages, corpora, dev, monolingual, dictionary, gold, config)
     if config.grammar.kind == "syntax" and not (config.syntax.pipeline or is_covered(languages.target)):
         progress.note(f"spaCy has no parser for '{languages.target}', so the model is phrase-based.")
         config = config.changed("grammar", kind="phrase")
@@ -66,6 +66,13 @@ def _run_stages(draft: Draft, job: Job) -> None:
     stage("align", linking.link_words, ["text"], settings["align"], materials.gold_lines)
     stage("grammar", rules.learn_grammar, ["align", "syntax"], settings["grammar"])
     stage("lm", fluency.estimate_models, ["text"], settings["lm"], materials.monolingual, dev)
-    stage("tune", tuning.tune_search, ["grammar", "lm"], settings["tune"], settings["search"], dev)
+    searched = ["grammar", "lm"]
+    if materials.constraints and "parse" in draft.model.stages:
+        described = {name: constraint.model_dump() for name, constraint in materials.constraints.items()}
+        stage("constraints", agreement.constrain_rules, ["grammar"], list(described.items()))
+        searched.append("constraints")
+    stage(
+        "tune", tuning.tune_search, searched, *(settings[name] for name in ("tune", "search", "syntax")), dev
+    )
     if parts.config.rescore.enabled:
         rescoring.run_stages(stage, job)

@@ -60,6 +60,13 @@ def parse_all(
             yield from parses
 
 
+def parse_part(parser: "Language", line: str, tokens: Sequence[Token]) -> Parse:
+    """The parse of the stretch of a line that these tokens cover."""
+    shift = tokens[0].start
+    doc = parser(line[shift : tokens[-1].end])
+    return project(doc, [Token(text, start - shift, end - shift) for text, start, end in tokens])
+
+
 def project(doc: "Doc", tokens: Sequence[Token]) -> Parse:
     """Each token takes the part of the highest spaCy word in it. A word in pieces is headed by its last."""
     words = list(doc)

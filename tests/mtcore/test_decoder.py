@@ -46,6 +46,7 @@ class World:
         text = [rng.choices(TARGET_WORDS, k=rng.randint(1, 6)) for _ in range(30)]
         self.model = estimate(Ragged.of(text), np.arange(TARGET_SIZE), rng.choice([2, 3, 5]))
         self.words = rng.choices([*SOURCE_WORDS * 3, 0], k=rng.randint(1, 5))
+        self.heads = [rng.randint(-1, place - 1) for place in range(len(self.words))]
 
     def _random_rule(self, labels):
         rng = self.rng
@@ -85,6 +86,7 @@ class World:
             self.words,
             [BuiltIn.COPY_UNKNOWN] * len(self.words),
             TARGET_SIZE + np.arange(len(self.words)),
+            self.heads,
         ]
         found = decoder.decode(Sentence(*np.array(columns)), k)
         assert decoder.feature_values(found) @ list(weights.values()) == pytest.approx(found.scores, abs=1e-3)

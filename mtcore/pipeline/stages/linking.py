@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mtcore.align import run
+from mtcore.align import run, saved
 from mtcore.align.gold import Gold
 from mtcore.align.text import Words
 from mtcore.align.unsupervised import Aligner
@@ -28,6 +28,7 @@ def link_words(folder: Path, job: Job) -> None:
             links = aligner.links(source, target, parts.config.align.threshold, job.threads)
         else:
             links = aligner.links(source, target, job.threads)
+    saved.save(aligner, folder / "aligner")
     save_arrays(folder / "links", _with_every_entry(links, parts))
 
 

@@ -37,7 +37,12 @@ STARTING_WEIGHTS = {
 }
 """Features that are not named here start at 0."""
 
+_FAILURE_WEIGHT = -2.0
 _TRUST = 0.7  # The lists say little about weights far from those that made them, so a step is cut short.
+
+
+def _starting_weight(name: str) -> float:
+    return STARTING_WEIGHTS.get(name, _FAILURE_WEIGHT if name.endswith(" fails") else 0.0)
 
 
 def tune_search(folder: Path, job: Job) -> None:
@@ -45,7 +50,7 @@ def tune_search(folder: Path, job: Job) -> None:
     parts, progress = job.parts, job.progress
     settings, examples = parts.config.tune, development_set(job, progress).search
     names = [name for feature in parts.features for name in feature.names]
-    weights = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in names])
+    weights = np.array([_starting_weight(name) for name in names])
     pool: list[Candidates] = []
     for number in range(1, settings.rounds + 1):
         decoder = parts.decoder_with(dict(zip(names, weights, strict=True)))
