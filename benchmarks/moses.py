@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from moses_peer import PHRASE, SETTINGS, SORT, SYNTAX, Moses, filter_table, write_lines, write_text
+from moses_peer import PHRASE, SETTINGS, SORT, SYNTAX, Moses, filter_table, write_text
 from sacrebleu.metrics import BLEU
 
 from mtcore.base.arrays import Ragged
@@ -25,6 +25,7 @@ from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.translator import Translator
 from mtcore.text.escapes import escape
+from mtcore.text.lines import write_lines
 
 TUNE = """
 $SCRIPTS/training/mert-moses.pl "$PWD/source" "$PWD/target" $BIN/moses "$PWD/start.ini" --mertdir $BIN \

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from mtcore.text.escapes import escape
+from mtcore.text.lines import write_lines
 
 SORT = "LC_ALL=C sort -S 2G --parallel=1 --compress-program=lz4 -T ."
 SYNTAX = """
@@ -144,11 +145,6 @@ class Moses:
 def _cpu_seconds(process):
     fields = Path(f"/proc/{process}/stat").read_text().split()
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-
-def write_lines(path, lines):
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{line}\n" for line in lines)
 
 
 def write_text(parts, folder):

@@ -2,9 +2,11 @@
 
 from mtcore.base import terminal
 from mtcore.base.commands import program
-from mtcore.cli import align, models
+from mtcore.cli import align, exchange, models
 
-app = program("Train a syntax-based translation model, and translate with it.", models.app, align.app)
+app = program(
+    "Train a syntax-based translation model, and translate with it.", models.app, align.app, exchange.app
+)
 
 
 def main() -> None:

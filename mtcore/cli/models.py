@@ -36,6 +36,21 @@ def train(
         tuple[Path, Path, Path] | None,
         typer.Option(metavar="SOURCE TARGET LINKS", help="Gold word links, for a supervised aligner."),
     ] = None,
+    links: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Your own word links. One for each corpus.")
+    ] = None,
+    trees: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="Your own target trees, bracketed or CoNLL-U. One for each corpus."
+        ),
+    ] = None,
+    arpa: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A language model to add. Repeatable.")
+    ] = None,
+    rules: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A Moses table, in place of learned rules.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Train a model, or a new version of one. Finished stages are not run again."""
@@ -54,6 +69,10 @@ def train(
         monolingual=monolingual or (),
         dictionary=dictionary,
         gold=gold,
+        links=links or (),
+        trees=trees or (),
+        arpa=arpa or (),
+        rules=rules,
     )
     say(f"{model} is ready: version {trained.fingerprint}.")
 
@@ -97,7 +116,7 @@ def config(
     from mtcore.pipeline.config import Config
     from mtcore.pipeline.model import Model
 
-    print(Config.model_validate(Model.open(model).settings if model else {}).to_yaml(), end="")
+    print((Config.of(Model.open(model)) if model else Config()).to_yaml(), end="")
 
 
 @app.command(epilog=example("mtcore prune model"))

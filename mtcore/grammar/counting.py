@@ -114,7 +114,6 @@ def _count(
 
     best, examples = _best_occurrences(treebank, totals, seen, rule_of, kept)
     smoothed = (pair_counts - discounts(pair_counts))[pair_of[kept]]
-    slots = count_slots(best)
     features = {
         "direct": np.log(smoothed / total(source_of)),
         "inverse": np.log(smoothed),  # Until the target side's count is known.
@@ -122,12 +121,7 @@ def _count(
         "labels": np.log(counts[kept] / total(pair_of)),
         "rare": np.exp(1 - total(pair_of)),
         "rare source": 1 / total(source_of),
-        "rules": np.ones(len(kept)),
-        "words": count_words(best, "target"),
-        "slots": slots,
-        "abstract": count_words(best, "source") == 0,
-        "reordering": best["target_key"] & ORDER_BITS > 0,
-        "phrase": best["labels"][:, 0] == 0,
+        **shape_features(best),
     }
     for side, weight, unlinked in (
         ("target", "lexical direct", "inserted"),
@@ -145,6 +139,18 @@ def _count(
         features[f"seen in {name}"] = total(pair_of, here) > 0
     narrow = {name: values.astype(np.float16) for name, values in features.items()}
     return Counted(best, counts[kept].astype(np.int32), examples, narrow)
+
+
+def shape_features(rules: Array) -> dict[str, Array]:
+    """Of OCCURRENCE records."""
+    return {
+        "rules": np.ones(len(rules)),
+        "words": count_words(rules, "target"),
+        "slots": count_slots(rules),
+        "abstract": count_words(rules, "source") == 0,
+        "reordering": rules["target_key"] & ORDER_BITS > 0,
+        "phrase": rules["labels"][:, 0] == 0,
+    }
 
 
 def _prune(

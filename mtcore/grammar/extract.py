@@ -226,17 +226,24 @@ def _record(sentence: _Sentence, rule: Array, found: Array, count: int) -> int:
         return count + 1
     record = found[count]
     record.sentence = sentence.number
-    order = 0
     for part in range(len(rule)):
         pair = rule[part]
         record.source[part, 0], record.source[part, 1] = pair.source_start, pair.source_end
         record.target[part, 0], record.target[part, 1] = pair.target_start, pair.target_end
         record.labels[part] = sentence.labels[pair.target_start, pair.target_end]
-        for earlier in range(1, part):
-            order = 2 * order + (pair.target_start < rule[earlier].target_start)
-    record.source_key = _side_key(sentence.source, record.source)
-    record.target_key = _side_key(sentence.target, record.target) & ~ORDER_BITS | order
+    note_keys(record, sentence.source, sentence.target)
     return count + 1
+
+
+@inline
+def note_keys(record: np.record, source: Array, target: Array) -> None:
+    """Give an OCCURRENCE the keys of its place, in a sentence pair whose words have these hashes."""
+    order = 0
+    for slot in range(2, 1 + MAX_SLOTS):
+        for earlier in range(1, slot if record.target[slot, 1] else 0):
+            order = 2 * order + (record.target[slot, 0] < record.target[earlier, 0])
+    record.source_key = _side_key(source, record.source)
+    record.target_key = _side_key(target, record.target) & ~ORDER_BITS | order
 
 
 @inline

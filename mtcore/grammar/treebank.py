@@ -28,6 +28,10 @@ class Treebank(NamedTuple):
     trees: Ragged  # NODE records
     corpora: Array  # The number of the corpus that it is from.
 
+    def take(self, numbers: Array) -> "Treebank":
+        source, target, links, trees = (rows.take(numbers) for rows in self[:4])
+        return Treebank(source, target, links, trees, self.corpora[numbers])
+
 
 def sum_over_words(running: Array, offsets: Array, places: Array, side: str) -> Array:
     """The sum of some value over each rule's own words, from its running total over a side of the text."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.discounts import discounts
-from mtcore.base.hashing import factorize, index_trie, pack_all
-from mtcore.lm.model import NGRAM, LanguageModel
+from mtcore.base.hashing import factorize, pack_all
+from mtcore.lm.model import NGRAM, LanguageModel, assemble
 from mtcore.text.vocabulary import BEGIN, END
 
 
@@ -26,7 +26,6 @@ def estimate(sentences: Ragged, symbols: Array, order: int) -> LanguageModel:
     levels = _count(sentences.mapped(symbols), int(symbols.max()) + 1, order)
     starts = np.cumsum([0, 1, *(len(level.counts) for level in levels)])
     ngrams = np.zeros(starts[-1], NGRAM)
-    ngrams["parent"][0] = -1
     shorter = np.array([1 / (len(levels[0].counts) - 1)])  # Any symbol but BEGIN.
     for length, level in enumerate(levels, 1):
         counts = level.counts
@@ -47,14 +46,10 @@ def estimate(sentences: Ragged, symbols: Array, order: int) -> LanguageModel:
         )
         here["symbol"], here["probability"] = level.symbols, np.log(shorter)
         here["length"], here["is_longest"] = length, length == order
-    followers = np.zeros(len(ngrams), np.uint16)
-    np.bitwise_or.at(followers, ngrams["parent"][1:], (1 << (ngrams["symbol"][1:] & 15)).astype(np.uint16))
-    ngrams["followers"] = followers
     # A word's Kneser-Ney probability assumes that its context was no help; its frequency is a fairer guess.
     seen = levels[0].counts + 0.5
     guesses = np.log(seen / seen.sum()).astype(np.float32)
-    guesses[BEGIN] = 0
-    return LanguageModel(ngrams, index_trie(ngrams), symbols.astype(np.int32), guesses)
+    return assemble(ngrams, symbols, guesses)
 
 
 def _count(sentences: Ragged, size: int, order: int) -> list[_Level]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcore.base.arrays import Array, Ragged
-from mtcore.base.hashing import MISSING, find_child, pack
+from mtcore.base.hashing import MISSING, find_child, index_trie, pack
 from mtcore.base.kernels import ZERO, helper, inline, kernel
 from mtcore.text.vocabulary import BEGIN, END, UNKNOWN
 
@@ -40,6 +40,14 @@ class LanguageModel(NamedTuple):
     ngram_index: Array
     symbols: Array  # int32 for each word: the word itself, or its class.
     guesses: Array  # float32 for each symbol: its score while its context is unknown.
+
+
+def assemble(ngrams: Array, symbols: Array, guesses: Array) -> LanguageModel:
+    """Completes `ngrams` and `guesses`."""
+    followers = np.zeros(len(ngrams), np.uint16)
+    np.bitwise_or.at(followers, ngrams["parent"][1:], (1 << (ngrams["symbol"][1:] & 15)).astype(np.uint16))
+    ngrams["followers"], ngrams["parent"][EMPTY], guesses[BEGIN] = followers, MISSING, 0
+    return LanguageModel(ngrams, index_trie(ngrams), symbols.astype(np.int32), guesses)
 
 
 @inline

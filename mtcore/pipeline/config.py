@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import yaml
-from pydantic import Field
+from pydantic import Field, ValidationError
 
+from mtcore.base.errors import UserError
 from mtcore.base.settings import ANY_CASE, Section
+from mtcore.pipeline.model import Model
 from mtcore.rescore.settings import Rescore
 from mtcore.text.settings import load_settings
 
@@ -77,6 +79,13 @@ class Config(Section):
     def load(cls, path: Path) -> Self:
         """Read a YAML file that gives the settings to change."""
         return load_settings(path, cls, "`mtcore config` prints all the settings")
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        try:
+            return cls.model_validate(model.settings)
+        except ValidationError:
+            raise UserError(f"{model.folder}: this mtcore cannot read its settings; train it again") from None
 
     def changed(self, section: str, **settings: object) -> Self:
         given = self.model_dump()

@@ -5,10 +5,8 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from mtcore.base.arrays import Array, Ragged, load_arrays
-from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
@@ -18,6 +16,7 @@ from mtcore.decode.reordering import ReorderingFeatures
 from mtcore.decode.spans import MarkFeatures, SourceTreeFeatures
 from mtcore.decode.unification import ConstraintFeatures
 from mtcore.grammar.constraints.equations import Equations
+from mtcore.grammar.moses import Table
 from mtcore.grammar.table import Grammar
 from mtcore.grammar.treebank import Treebank
 from mtcore.lm.model import LanguageModel
@@ -40,10 +39,7 @@ if TYPE_CHECKING:
 class Parts:
     def __init__(self, model: Model) -> None:
         self.model = model
-        try:
-            self.config = Config.model_validate(model.settings)
-        except ValidationError:
-            raise UserError(f"{model.folder}: this mtcore cannot read its settings; train it again") from None
+        self.config = Config.of(model)
 
     def read_json(self, stage: str, name: str) -> Any:
         return json.loads((self.model.path(stage) / f"{name}.json").read_bytes())
@@ -74,8 +70,17 @@ class Parts:
 
     @cached_property
     def corpora(self) -> Array:
-        """For each sentence pair, the number of its corpus."""
+        """For each sentence pair, the number of its corpus. Later rows of the bitext are a user's rules."""
         return np.asarray(np.load(self.model.path("text") / "corpora.npy"))
+
+    @cached_property
+    def kept(self) -> Array:
+        """For each sentence pair, the number of its line in the corpora, taken end to end."""
+        return np.asarray(np.load(self.model.path("text") / "kept.npy"))
+
+    @cached_property
+    def user_table(self) -> Table:
+        return load_arrays(self.model.path("text") / "table", Table)
 
     @cached_property
     def sentences(self) -> Array:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Unpack
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores
 from mtcore.pipeline.config import Config
-from mtcore.pipeline.materials import GoldFiles, read_materials
+from mtcore.pipeline.materials import Extras, Materials, read_materials
 from mtcore.pipeline.model import Draft, Model, digest, writing
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.stages import agreement, fluency, linking, parsing, rescoring, rules, text, tuning
@@ -25,27 +26,34 @@ def train(
     config: Config | None = None,
     progress: Progress | None = None,
     jobs: int | None = None,
-    *,
-    monolingual: Sequence[Path] = (),
-    dictionary: Path | None = None,
-    gold: GoldFiles | None = None,
+    **extras: Unpack[Extras],
 ) -> Model:
     """Make a new version of the model in `folder`. `corpora` and `dev` are paths without the language."""
     config, progress = config or Config(), progress or Progress()
     if languages.source == languages.target:
         raise UserError(f"{languages}: the two languages need different codes, since these name the files")
-    materials = read_materials(languages, corpora, dev, monolingual, dictionary, gold, config)
-    if config.grammar.kind == "syntax" and not (config.syntax.pipeline or is_covered(languages.target)):
-        progress.note(f"spaCy has no parser for '{languages.target}', so the model is phrase-based.")
-        config = config.changed("grammar", kind="phrase")
+    materials = read_materials(languages, corpora, dev, extras, config)
+    config = config.changed("grammar", kind=_kind(config, languages, materials, progress))
     if config.rescore.enabled and not has_torch():
         progress.note("Training without the neural rescorer; the `neural` extra (PyTorch) adds it.")
         config = config.changed("rescore", enabled=False)
     with writing(folder):
         draft = Draft(folder, languages, config.model_dump())
-        _run_stages(draft, Job(Parts(draft.model), materials, jobs or all_cores(), progress))
+        job = Job(Parts(draft.model), materials, jobs or all_cores(), progress)
+        _ = job.parts.source_parser  # If there is none, say so before any work is done.
+        _run_stages(draft, job)
         draft.publish()
     return Model.open(folder)
+
+
+def _kind(config: Config, languages: LanguagePair, materials: Materials, progress: Progress) -> str:
+    if materials.table:
+        return "syntax" if (materials.table.table.source.values < 0).any() else "phrase"
+    has_trees = materials.trees or config.syntax.pipeline or is_covered(languages.target)
+    if config.grammar.kind == "syntax" and not has_trees:
+        progress.note(f"spaCy has no parser for '{languages.target}', so the model is phrase-based.")
+        return "phrase"
+    return config.grammar.kind
 
 
 def _run_stages(draft: Draft, job: Job) -> None:
@@ -55,22 +63,13 @@ def _run_stages(draft: Draft, job: Job) -> None:
 
     parts, materials, settings = job.parts, job.materials, draft.model.settings
     languages, dev = parts.model.languages, digest([materials.dev.source, materials.dev.target])
-    stage("text", text.prepare, [], languages, materials.corpora, settings["text"])
-    if parts.config.grammar.kind == "syntax":
-        # By content, so that a change on the source side does not repeat the slowest stage.
-        target = [parts.read_json("text", "target.lines"), parts.target_preparer.learned["abbreviations"]]
-        stage("parse", parsing.parse, [], languages.target, target, settings["syntax"]["pipeline"])
-        stage("syntax", parsing.build_trees, ["parse"])
-    else:
-        stage("syntax", parsing.leave_unparsed, ["text"])
-    stage("align", linking.link_words, ["text"], settings["align"], materials.gold_lines)
+    stage("text", text.prepare, [], languages, materials.corpora, settings["text"], *materials.keys("rules"))
+    parsing.run_stages(stage, job)
+    stage("align", linking.link_words, ["text"], settings["align"], materials.keys("gold", "links"))
     stage("grammar", rules.learn_grammar, ["align", "syntax"], settings["grammar"])
-    stage("lm", fluency.estimate_models, ["text"], settings["lm"], materials.monolingual, dev)
-    searched = ["grammar", "lm"]
-    if materials.constraints and "parse" in draft.model.stages:
-        described = {name: constraint.model_dump() for name, constraint in materials.constraints.items()}
-        stage("constraints", agreement.constrain_rules, ["grammar"], list(described.items()))
-        searched.append("constraints")
+    stage("lm", fluency.estimate_models, ["text"], settings["lm"], materials.keys("monolingual", "arpa"), dev)
+    agreement.run_stage(stage, job)
+    searched = [name for name in ("grammar", "lm", "constraints") if name in draft.model.stages]
     stage(
         "tune", tuning.tune_search, searched, *(settings[name] for name in ("tune", "search", "syntax")), dev
     )

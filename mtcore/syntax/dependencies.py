@@ -52,7 +52,7 @@ def parse_all(
 ) -> Iterator[Parse]:
     def parse_shard(numbers: range) -> list[Parse]:
         docs = parser.pipe(lines[numbers.start : numbers.stop], batch_size=_SHARD)
-        return [project(doc, tokenize(lines[number])) for doc, number in zip(docs, numbers, strict=True)]
+        return [_from_spacy(doc, tokenize(lines[number])) for doc, number in zip(docs, numbers, strict=True)]
 
     with one_blas_thread():
         for parses in ordered_map(parse_shard, shards(len(lines), _SHARD), jobs):
@@ -64,22 +64,29 @@ def parse_part(parser: "Language", line: str, tokens: Sequence[Token]) -> Parse:
     """The parse of the stretch of a line that these tokens cover."""
     shift = tokens[0].start
     doc = parser(line[shift : tokens[-1].end])
-    return project(doc, [Token(text, start - shift, end - shift) for text, start, end in tokens])
+    return _from_spacy(doc, [Token(text, start - shift, end - shift) for text, start, end in tokens])
 
 
-def project(doc: "Doc", tokens: Sequence[Token]) -> Parse:
-    """Each token takes the part of the highest spaCy word in it. A word in pieces is headed by its last."""
-    words = list(doc)
-    heads = [word.head.i for word in words]
-    ends = [word.idx + len(word) for word in words]
+def _from_spacy(doc: "Doc", tokens: Sequence[Token]) -> Parse:
+    heads = [ROOT if (head := word.head.i) == word.i else head for word in doc]
+    roles = [Role(word.pos_, word.tag_, word.dep_, str(word.morph)) for word in doc]
+    return project(Parse(heads, roles), [word.idx + len(word) for word in doc], tokens)
+
+
+def project(given: Parse, ends: Sequence[int], tokens: Sequence[Token]) -> Parse:
+    """A parse of words that end at these places of a line, over our tokens of it.
+
+    Each token takes the part of the highest word in it. A word in pieces is headed by its last.
+    """
+    heads = given.heads
     owners: dict[int, int] = {}
     highest = []
     first = 0
     for place, token in enumerate(tokens):
-        while first < len(words) - 1 and ends[first] <= token.start:
+        while first < len(heads) - 1 and ends[first] <= token.start:
             first += 1
         last = first
-        while last < len(words) - 1 and ends[last] < token.end:
+        while last < len(heads) - 1 and ends[last] < token.end:
             last += 1
         owners.update(dict.fromkeys(range(first, last + 1), place))
         inside = range(first, last + 1)
@@ -87,17 +94,17 @@ def project(doc: "Doc", tokens: Sequence[Token]) -> Parse:
 
     parse = Parse([], [])
     for place, number in enumerate(highest):
-        word = words[number]
+        role = given.roles[number]
         is_piece = owners[number] != place
         above = (owners[other] for other in _ancestors(heads, number) if owners.get(other, place) != place)
         parse.heads.append(owners[number] if is_piece else next(above, ROOT))
-        parse.roles.append(Role(word.pos_, word.tag_, "compound" if is_piece else word.dep_, str(word.morph)))
+        parse.roles.append(role._replace(relation="compound") if is_piece else role)
     return parse
 
 
 def _ancestors(heads: Sequence[int], word: int) -> list[int]:
     found = []
-    while heads[word] != word:
+    while heads[word] != ROOT:
         word = heads[word]
         found.append(word)
     return found

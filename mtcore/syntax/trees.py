@@ -1,6 +1,5 @@
-"""Constituent trees: as objects, in brackets, and as flat arrays for a whole corpus."""
+"""Constituent trees: as objects, and as flat arrays for a whole corpus."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ class Tree(NamedTuple):
         return reversed(nodes)
 
 
-def flatten(trees: Iterable[Tree]) -> tuple[Ragged, list[str]]:
+def flatten(trees: Iterable[Tree | None]) -> tuple[Ragged, list[str]]:
     """One row of NODE records for each tree, and the labels' names."""
     labels = {"X": NO_LABEL}
 
@@ -40,26 +39,12 @@ def flatten(trees: Iterable[Tree]) -> tuple[Ragged, list[str]]:
         )
 
     rows = [
-        bytes(field for node in tree.post_order() for field in (label_id(node.label), *node[1:4]))
+        bytes(
+            field
+            for node in (tree.post_order() if tree else ())
+            for field in (label_id(node.label), *node[1:4])
+        )
         for tree in trees
     ]
     offsets = np.cumsum([0, *map(len, rows)]) // NODE.itemsize
     return Ragged(np.frombuffer(bytearray().join(rows), NODE), offsets), list(labels)
-
-
-def read_brackets(text: str) -> tuple[Tree, list[str]]:
-    """A tree such as `(NP (DT the) (NN house))`, and its words. Each node is headed by its last word."""
-    words: list[str] = []
-    labels: list[str] = []
-    children: list[list[Tree]] = [[]]
-    for label, word in re.findall(r"\(\s*([^\s()]+)|([^\s()]+)|\)", text):
-        if label:
-            labels.append(label)
-            children.append([])
-        elif word:
-            words.append(word)
-        else:
-            below = children.pop()
-            start = below[0].start if below else len(words) - 1
-            children[-1].append(Tree(labels.pop(), start, len(words), len(words) - 1, below))
-    return children[0][0], words

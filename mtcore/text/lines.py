@@ -1,9 +1,10 @@
-"""Reading text, one segment a line."""
+"""Reading and writing text, one segment a line."""
 
 import codecs
 import lzma
+import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -49,10 +50,39 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
         raise UserError(f"{path}: cannot be read: {reason}") from None
 
 
-def read_lines(path: Path) -> list[str]:
+def iter_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 file, plain or compressed."""
     with unpacked(path) as stream:
-        return list(stream_lines(stream, str(path)))
+        yield from stream_lines(stream, str(path))
+
+
+def read_lines(path: Path) -> list[str]:
+    return list(iter_lines(path))
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """The file appears whole or not at all, compressed if its name says so."""
+    from xopen import xopen
+
+    spare_databases(path)
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a plain file; name a file to write")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.resolve().parent) as scratch:
+            draft = Path(scratch, path.name)
+            with xopen(draft, "wt", threads=0, encoding="utf-8", newline="") as file:
+                file.writelines(f"{line}\n" for line in lines)
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise UserError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def spare_databases(output: Path) -> None:
+    """A slip in a file's name must not cost a judge's work."""
+    if output.is_file():
+        with output.open("rb") as existing:
+            if existing.read(16) == b"SQLite format 3\0":
+                raise UserError(f"{output} is a study or another database; write to another file")
 
 
 def read_parallel(paths: Sequence[Path]) -> list[list[str]]:

@@ -16,13 +16,17 @@ from mtcore.decode.decoder import Decoder
 from mtcore.decode.features import LabelFeatures, NgramFeature, RuleFeatures
 from mtcore.decode.hypergraph import Sentence
 from mtcore.decode.reordering import ReorderingFeatures
+from mtcore.decode.spans import MarkFeatures, SourceTreeFeatures
+from mtcore.decode.unification import ConstraintFeatures
 from mtcore.grammar.build import build_trie, built_in_targets
+from mtcore.grammar.constraints.equations import EQUATION, FREE, RESULT, Equations
 from mtcore.grammar.table import BuiltIn, Grammar, Rules
 from mtcore.lm.estimate import estimate
 from mtcore.lm.model import score_sentences
+from mtcore.text.vocabulary import Vocabulary
 
 SOURCE_WORDS, TARGET_WORDS, TARGET_SIZE = [3, 4, 5], [3, 4, 5, 6], 7
-WEIGHTS = defaultdict(lambda: 1.0, lm=0.7, distortion=-0.3)
+WEIGHTS = defaultdict(lambda: 1.0, lm=0.7, distortion=-0.3, **{"it fails": -1.5, "source crossing": -2})
 NO_PRUNING = Pruning(pop_limit=4000, beam=1e6, max_span=9, rule_limit=99, distortion_limit=9)
 
 
@@ -99,7 +103,7 @@ class World:
             prefixes[end] = {}
             for middle in range(end):
                 pairs = itertools.product(prefixes[middle].items(), self._span(middle, end).items())
-                for (before, (score, rules)), ((label, words), (added, more)) in pairs:
+                for (before, (score, rules)), ((label, words, _), (added, more)) in pairs:
                     score += added + self.rules[BuiltIn.GLUE].score
                     score += self.prices[self.glue, self.glue] + self.prices[label, self.glue]
                     keep_best(prefixes[end], before + words, (score, (BuiltIn.GLUE, *rules, *more)))
@@ -115,7 +119,7 @@ class World:
     def _span(self, start, end):
         found = {}
         if end == start + 1:
-            found[0, (TARGET_SIZE + start,)] = (-9.0, (BuiltIn.COPY_UNKNOWN,))
+            found[0, (TARGET_SIZE + start,), None] = (-9.0, (BuiltIn.COPY_UNKNOWN,))
         for number, rule in list(enumerate(self.rules))[len(BuiltIn) :]:
             for spans in self._fits(rule.source, start, end):
                 for fillers in itertools.product(*(self._span(*span).items() for span in spans)):
@@ -124,11 +128,16 @@ class World:
                         if symbol >= 0:
                             words += (symbol,)
                             continue
-                        (label, inner), (inner_score, inner_rules) = fillers[~symbol]
+                        (label, inner, _), (inner_score, inner_rules) = fillers[~symbol]
                         score += inner_score + self.prices[label, rule.labels[-symbol]]
                         words, rules = words + inner, rules + inner_rules
-                    keep_best(found, (rule.labels[0], words), (score, rules))
+                    structures, added = self.apply(number, start, end, [key[2] for key, _ in fillers])
+                    keep_best(found, (rule.labels[0], words, structures), (score + added, rules))
         return found
+
+    def apply(self, number, start, end, structures):
+        """What a rule makes of its slots' feature structures, and what it gains by them and by its span."""
+        return None, 0
 
     def _fits(self, source, start, end):
         if not source or start == end:
@@ -172,6 +181,69 @@ def test_the_harshest_pruning_still_covers_the_sentence(seed):
     assert found.scores[0] <= world.exhaustive()[0][0] + 1e-3
 
 
+class ConstrainedWorld(World):
+    """Here each rule also has a random equation, and each span a score."""
+
+    def __init__(self, seed):
+        super().__init__(seed, labels=1)
+        rng = self.rng
+        self.equations = np.zeros((len(self.rules), 1), EQUATION)
+        self.equations["allowed"], self.equations["groups"] = FREE, RESULT + 1
+        for number in range(len(BuiltIn), len(self.rules)):
+            equation = self.equations[number, 0]
+            equation["allowed"] = rng.choices([FREE, 1, 2, 3, 6], k=4)
+            equation["groups"] = rng.choices([0, 1, RESULT, RESULT], k=3)
+            equation["taken"] = rng.random() < 0.2
+        table = Equations(self.equations, np.arange(len(self.rules), dtype=np.int32))
+        self.more_features = [ConstraintFeatures(["it"], table), SourceTreeFeatures()]
+        sentence = Sentence(None, None, None, np.array(self.heads))
+        self.spans = SourceTreeFeatures().of_spans(sentence) @ [
+            WEIGHTS[it] for it in self.more_features[1].names
+        ]
+
+    def apply(self, number, start, end, structures):
+        allowed, groups, taken = self.equations[number, 0].tolist()
+        sets = [{bit for bit in range(3) if mask >> bit & 1} if mask != FREE else None for mask in allowed]
+        for group, slot in zip(groups, structures, strict=False):
+            if slot is not None:
+                sets[group] = set(slot) if sets[group] is None else sets[group] & set(slot)
+        result = tuple(sorted(bit - taken for bit in sets[RESULT] if bit >= taken)) if sets[RESULT] else None
+        return result, WEIGHTS["it fails"] * sets.count(set()) + self.spans[start, end]
+
+
+@pytest.mark.parametrize("seed", range(100, 160))
+def test_constraints_and_source_syntax_are_searched_exactly(seed):
+    world = ConstrainedWorld(seed)
+    expected = [score for score, _, _ in world.exhaustive()[:20]]
+    assert world.decode(20).scores == pytest.approx(expected, abs=1e-3)
+
+
+def test_spans_are_told_apart_by_the_source_tree_and_by_marks():
+    words = ["the", "old", "man", "(", "80", ")", "sleeps", ",", "alone"]
+    vocabulary = Vocabulary()
+    sentence = Sentence(
+        vocabulary.add_all([words]).values, None, None, np.array([2, 2, 6, 4, 2, 4, -1, 6, 6])
+    )
+
+    def found(feature, start, end):
+        return [
+            name
+            for name, value in zip(feature.names, feature.of_spans(sentence)[start, end], strict=True)
+            if value
+        ]
+
+    shapes = [found(SourceTreeFeatures(), *span) for span in ((0, 6), (1, 3), (0, 2), (5, 7), (2, 3))]
+    assert shapes == [
+        ["source constituent"],
+        ["source head phrase"],
+        ["source siblings"],
+        ["source crossing"],
+        [],
+    ]
+    marks = [found(MarkFeatures(vocabulary), *span) for span in ((2, 7), (2, 5), (6, 9), (6, 8))]
+    assert marks == [[], ["half of a pair of marks"], ["comma inside"], ["comma at an edge"]]
+
+
 class PhraseWorld(World):
     def __init__(self, seed):
         super().__init__(seed, labels=1)
@@ -198,7 +270,7 @@ class PhraseWorld(World):
                     kind = 0 if start == last[1] else 1 if end == last[0] else 2
                     jump = self.orientations[self.words[start], 0, kind] - 0.3 * abs(start - last[1])
                     jump += self.orientations[self.words[last[1] - 1], 1, kind] if last[1] else 0
-                    for (_, phrase), (added, _) in self._span(start, end).items():
+                    for (_, phrase, _), (added, _) in self._span(start, end).items():
                         pending.append(
                             (
                                 left - set(range(start, end)),

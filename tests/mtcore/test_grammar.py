@@ -12,7 +12,8 @@ from mtcore.grammar.counting import Pruning, count_rules
 from mtcore.grammar.extract import Hashes, Limits, extract
 from mtcore.grammar.table import SLOT, BuiltIn
 from mtcore.grammar.treebank import Treebank
-from mtcore.syntax.trees import flatten, read_brackets
+from mtcore.syntax.brackets import read_brackets
+from mtcore.syntax.trees import flatten
 from mtcore.text.links import LINK, parse_links
 from mtcore.text.vocabulary import Vocabulary, stable_hashes
 

@@ -11,6 +11,7 @@ import typer
 
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import say
+from mtcore.text.lines import spare_databases
 from workbench.validation import plural as plural
 
 if TYPE_CHECKING:
@@ -58,10 +59,7 @@ def deliver(chunks: Iterable[bytes], output: Path | None) -> None:
     if output is None:
         sys.stdout.buffer.writelines(chunks)
         return
-    if output.is_file():
-        with output.open("rb") as existing:
-            if existing.read(16) == b"SQLite format 3\0":
-                raise UserError(f"{output} is a study or another database; write to another file")
+    spare_databases(output)
     with output.open("wb") as stream:
         stream.writelines(chunks)
 

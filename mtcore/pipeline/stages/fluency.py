@@ -9,7 +9,7 @@ from mtcore.lm.estimate import estimate
 from mtcore.lm.model import LanguageModel, score_sentences
 from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.text.classes import cluster
-from mtcore.text.vocabulary import Vocabulary
+from mtcore.text.vocabulary import UNKNOWN, Vocabulary
 
 _MAX_DOMAIN_SHARE = 0.7  # A model of more of the text than this would only repeat the main one.
 
@@ -49,4 +49,9 @@ def estimate_models(folder: Path, job: Job) -> None:
             )
             if len(nearest.values) <= _MAX_DOMAIN_SHARE * len(text.values):
                 save("domain model", estimate(nearest, words, settings.order))
+    for number, arpa in enumerate(job.materials.language_models, 1):
+        save(f"user model {number}", model := arpa.for_words(parts.target_vocabulary.words))
+        share = np.mean(model.symbols[parts.bitext.target.take(parts.sentences).values] != UNKNOWN)
+        job.progress.note(f"ARPA model {number} knows {share:.0%} of the words in the training text.")
     write_json(folder / "names.json", names)
+    write_json(folder / "more words.json", vocabulary.words[known:])

@@ -23,6 +23,12 @@ class Job:
     threads: int
     progress: Progress
 
+    @property
+    def needs_parser(self) -> bool:
+        return self.parts.config.grammar.kind == "syntax" and not (
+            self.materials.trees or self.materials.table
+        )
+
     @cached_property
     def parser(self) -> "Language":
         return load_parser(

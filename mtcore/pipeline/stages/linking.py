@@ -1,8 +1,10 @@
 """The stage that links the words of the training text."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import accumulate, product
+from collections.abc import Iterable
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,61 +19,75 @@ from mtcore.pipeline.stages.job import Job
 from mtcore.text.links import LINK
 from mtcore.text.preparation import Preparer
 
+_Pieces = list[list[int]]
+"""For each word of a line, the places of the tokens that it is cut into."""
+
 
 def link_words(folder: Path, job: Job) -> None:
-    parts, lesson = job.parts, job.materials.lesson
-    source = Words(parts.bitext.source, parts.source_vocabulary.words)
-    target = Words(parts.bitext.target, parts.target_vocabulary.words)
-    aligner = run.train(source, target, lesson and _in_our_tokens(lesson, parts), job.threads, job.progress)
+    """The aligner is trained even if the user has links, since other text may need some later."""
+    parts, materials = job.parts, job.materials
+    pairs = np.arange(len(parts.corpora))
+    source = Words(parts.bitext.source.take(pairs), parts.source_vocabulary.words)
+    target = Words(parts.bitext.target.take(pairs), parts.target_vocabulary.words)
+    lesson = materials.lesson and _in_our_tokens(materials.lesson, parts)
+    aligner = run.train(source, target, lesson, job.threads, job.progress)
+    saved.save(aligner, folder / "aligner")
     with job.progress.task("Linking words"):
         if isinstance(aligner, Aligner):
             links = aligner.links(source, target, parts.config.align.threshold, job.threads)
         else:
             links = aligner.links(source, target, job.threads)
-    saved.save(aligner, folder / "aligner")
-    save_arrays(folder / "links", _with_every_entry(links, parts))
+        rows = [
+            _given(materials.links, parts) if materials.links else links.take(parts.sentences),
+            _of_entries(links, parts),
+        ]
+    save_arrays(folder / "links", Ragged.join(rows + ([parts.user_table.links] if materials.table else [])))
+
+
+def _given(links: Ragged, parts: Parts) -> Ragged:
+    source, target = (
+        (pieces for _, pieces in map(partial(_cut, preparer), parts.read_json("text", f"{side}.lines")))
+        for side, preparer in (("source", parts.source_preparer), ("target", parts.target_preparer))
+    )
+    return _carried(links.take(parts.kept[parts.sentences]), source, target)
 
 
 def _in_our_tokens(lesson: run.Lesson, parts: Parts) -> run.Lesson:
-    """A gold link joins all the tokens that its two words are cut into."""
     gold = lesson.gold
-    source, source_parts = zip(*_cut(gold.source, parts.source_preparer), strict=True)
-    target, target_parts = zip(*_cut(gold.target, parts.target_preparer), strict=True)
-
-    def carried(links: Ragged) -> Ragged:
-        rows = [
-            sorted(
-                pair
-                for i, j in links.row(n).tolist()
-                for pair in product(source_parts[n][i], target_parts[n][j])
-            )
-            for n in range(links.size)
-        ]
-        return Ragged.of(rows, LINK)
-
-    ours = gold._replace(
-        source=Words.of(source), target=Words.of(target), links=Gold(*map(carried, gold.links))
+    (source, source_pieces), (target, target_pieces) = (
+        zip(*(_cut(preparer, " ".join(text.sentence(n))) for n in range(text.ids.size)), strict=True)
+        for text, preparer in ((gold.source, parts.source_preparer), (gold.target, parts.target_preparer))
     )
-    return lesson._replace(gold=ours)
+    links = Gold(*(_carried(rows, source_pieces, target_pieces) for rows in gold.links))
+    return lesson._replace(gold=gold._replace(source=Words.of(source), target=Words.of(target), links=links))
 
 
-def _cut(text: Words, prepare: Preparer) -> Iterator[tuple[list[str], list[list[int]]]]:
-    """Each sentence in our tokens, and for each of its words the places of those that it became."""
-    for number in range(text.ids.size):
-        words = text.sentence(number)
-        tokens, ends = prepare(" ".join(words)), list(accumulate(len(word) + 1 for word in words))
-        places: list[list[int]] = [[] for _ in words]
-        for place, token in enumerate(tokens):
-            places[bisect_right(ends, token.start)].append(place)
-        yield [token.text for token in tokens], places
+def _cut(prepare: Preparer, line: str) -> tuple[list[str], _Pieces]:
+    """A line in our tokens, and what became of each of the words that its spaces part."""
+    tokens, ends = prepare(line), [word.end() for word in re.finditer(r"\S+", line)]
+    pieces: _Pieces = [[] for _ in ends]
+    for place, token in enumerate(tokens):
+        pieces[bisect_right(ends, token.start)].append(place)
+    return [token.text for token in tokens], pieces
 
 
-def _with_every_entry(links: Ragged, parts: Parts) -> Ragged:
+def _carried(links: Ragged, source: Iterable[_Pieces], target: Iterable[_Pieces]) -> Ragged:
+    """A link joins the pieces of its two words: one to one if they are as many, or else all to all."""
+
+    def joined(first: list[int], second: list[int]) -> Iterable[tuple[int, int]]:
+        return zip(first, second, strict=True) if len(first) == len(second) else product(first, second)
+
+    rows = [
+        sorted(pair for i, j in links.row(number).tolist() for pair in joined(first[i], second[j]))
+        for number, first, second in zip(range(links.size), source, target, strict=False)
+    ]
+    return Ragged.of(rows, LINK)
+
+
+def _of_entries(links: Ragged, parts: Parts) -> Ragged:
     """A dictionary entry is a translation even if the aligner finds no link in it."""
-    is_bare = links.lengths == 0
-    is_bare[parts.sentences] = False
-    sizes = zip(parts.bitext.source.lengths[is_bare], parts.bitext.target.lengths[is_bare], strict=True)
+    entries = np.arange(len(parts.sentences), links.size)
+    is_bare = links.lengths[entries] == 0
+    sizes = zip(*(side.lengths[entries[is_bare]] for side in parts.bitext), strict=True)
     full = Ragged.of([list(np.ndindex(size)) for size in sizes], LINK)
-    return Ragged.join([links, full]).take(
-        np.where(is_bare, links.size + np.cumsum(is_bare) - 1, np.arange(links.size))
-    )
+    return Ragged.join([links, full]).take(np.where(is_bare, links.size + np.cumsum(is_bare) - 1, entries))

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from mtcore.base.progress import Advance
+from mtcore.grammar.adoption import count_table
 from mtcore.grammar.build import build_grammar
-from mtcore.grammar.counting import Pruning, count_rules
+from mtcore.grammar.counting import Counted, Pruning, count_rules
 from mtcore.grammar.extract import Hashes, Limits
 from mtcore.grammar.orientation import estimate_orientations
 from mtcore.grammar.templates import template_features
@@ -18,29 +20,38 @@ _TEMPLATE_CLASSES = 100
 
 
 def learn_grammar(folder: Path, job: Job) -> None:
-    parts, progress = job.parts, job.progress
-    settings, treebank = parts.config.grammar.model_dump(), parts.treebank
-    is_phrase_based = settings["kind"] == "phrase"
-    settings["phrases"] |= is_phrase_based
-    source, target = parts.source_vocabulary.words, parts.target_vocabulary.words
-    with progress.task("Extracting rules", 1.1) as advance:
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            counted = count_rules(
-                treebank,
-                parts.read_json("text", "corpora"),
-                Hashes(stable_hashes(source), stable_hashes(target)),
-                Limits(*(settings[name] for name in Limits._fields)),
-                Pruning(*(settings[name] for name in Pruning._fields)),
-                Path(scratch),
-                job.threads,
-                advance,
-            )
-        if is_phrase_based:
+    parts, foreign = job.parts, job.materials.table
+    treebank, source, target = parts.treebank, parts.source_vocabulary.words, parts.target_vocabulary.words
+    hashes = Hashes(stable_hashes(source), stable_hashes(target))
+    with job.progress.task("Extracting rules", 1.1) as advance:
+        if foreign:
+            counted, labels = count_table(parts.user_table, treebank, hashes), foreign.labels
+        else:
+            counted, labels = _count(folder, job, hashes, advance), parts.read_json("syntax", "labels")
+        if parts.config.grammar.kind == "phrase":
+            text = treebank.take(parts.sentences)
             classes = {
-                "source": cluster(treebank.source, len(source), _TEMPLATE_CLASSES),
-                "target": cluster(treebank.target, len(target), _TEMPLATE_CLASSES),
+                "source": cluster(text.source, len(source), _TEMPLATE_CLASSES),
+                "target": cluster(text.target, len(target), _TEMPLATE_CLASSES),
             }
             counted.features.update(template_features(counted, treebank, classes))
-            np.save(folder / "orientations.npy", estimate_orientations(treebank, classes["source"]))
-        build_grammar(counted, treebank, parts.read_json("syntax", "labels"), target).save(folder)
-    progress.note(f"Kept {len(counted.counts):,} rules.")
+            np.save(folder / "orientations.npy", estimate_orientations(text, classes["source"]))
+        build_grammar(counted, treebank, labels, target).save(folder)
+    skipped = f"; {foreign.skipped:,} were too large, or glue" if foreign and foreign.skipped else ""
+    job.progress.note(f"Kept {len(counted.counts):,} rules{skipped}.")
+
+
+def _count(folder: Path, job: Job, hashes: Hashes, advance: Advance) -> Counted:
+    settings = job.parts.config.grammar.model_dump()
+    settings["phrases"] |= settings["kind"] == "phrase"
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        return count_rules(
+            job.parts.treebank,
+            job.parts.read_json("text", "corpora"),
+            hashes,
+            Limits(*(settings[name] for name in Limits._fields)),
+            Pruning(*(settings[name] for name in Pruning._fields)),
+            Path(scratch),
+            job.threads,
+            advance,
+        )

@@ -1,13 +1,15 @@
 """The stage that turns the corpora into word ids."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from mtcore.base.arrays import Array, save_arrays
+from mtcore.base.arrays import Array, Ragged, save_arrays
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
+from mtcore.grammar.adoption import as_text, in_our_words
 from mtcore.pipeline.materials import Corpus
 from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.text.links import Bitext
@@ -22,7 +24,7 @@ def prepare(folder: Path, job: Job) -> None:
     """Write each side's preparer, vocabulary and kept lines, the word ids, and the target's writer."""
     corpora, languages, progress = job.materials.corpora, job.parts.model.languages, job.progress
     settings = job.parts.config.text
-    if job.parts.config.grammar.kind == "syntax":
+    if job.needs_parser:
         _ = job.parser  # If there is none, say so before any work is done.
     lines = {side: [line for corpus in corpora for line in getattr(corpus, side)] for side in Bitext._fields}
     with progress.task("Preparing the text", 4) as advance:
@@ -40,12 +42,22 @@ def prepare(folder: Path, job: Job) -> None:
             ids[side] = vocabularies[side].add_all(map(preparer.words, lines[side]))
             advance(1)
     kept = _usable(Bitext(**ids), settings.max_words, progress)
+    np.save(folder / "kept.npy", kept)
+    bitext = Bitext(ids["source"].take(kept), ids["target"].take(kept))
+    if foreign_table := job.materials.table:
+        table = in_our_words(
+            foreign_table, [partial(_respell, preparers[it], vocabularies[it]) for it in ids]
+        )
+        save_arrays(folder / "table", table)
+        bitext = Bitext(
+            *(Ragged.join([ours, as_text(it)]) for ours, it in zip(bitext, table[:2], strict=True))
+        )
 
     for side, preparer in preparers.items():
         preparer.save(folder / f"{side}.preparer.json")
         vocabularies[side].save(folder / f"{side}.vocabulary.json")
         write_json(folder / f"{side}.lines.json", [lines[side][number] for number in kept])
-    save_arrays(folder / "bitext", Bitext(ids["source"].take(kept), ids["target"].take(kept)))
+    save_arrays(folder / "bitext", bitext)
     np.save(
         folder / "corpora.npy",
         np.repeat(np.arange(len(corpora)), [len(corpus.source) for corpus in corpora])[kept],
@@ -54,6 +66,11 @@ def prepare(folder: Path, job: Job) -> None:
     running = sum(len(corpus.target) for corpus in corpora if not corpus.is_dictionary)
     write_json(folder / "sentences.json", int(np.searchsorted(kept, running)))
     Writer.learn(lines["target"][:running], target).save(folder / "writer.json")
+
+
+def _respell(preparer: Preparer, vocabulary: Vocabulary, words: Sequence[str]) -> Ragged:
+    """Another tool's words as we would cut and case them."""
+    return vocabulary.add_all([word] if word in vocabulary.ids else preparer.words(word) for word in words)
 
 
 def _usable(bitext: Bitext, max_words: int, progress: Progress) -> Array:

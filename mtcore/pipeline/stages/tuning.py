@@ -13,6 +13,9 @@ STARTING_WEIGHTS = {
     "language model": 1.3,
     "class model": 0.5,
     "domain model": 0.3,
+    "user model": 0.5,
+    "table": 0.6,
+    "fails": -2.0,
     "direct": 0.6,
     "inverse": 1.0,
     "labelled direct": 0.5,
@@ -37,12 +40,12 @@ STARTING_WEIGHTS = {
 }
 """Features that are not named here start at 0."""
 
-_FAILURE_WEIGHT = -2.0
 _TRUST = 0.7  # The lists say little about weights far from those that made them, so a step is cut short.
 
 
 def _starting_weight(name: str) -> float:
-    return STARTING_WEIGHTS.get(name, _FAILURE_WEIGHT if name.endswith(" fails") else 0.0)
+    family = "fails" if name.endswith(" fails") else name.rstrip(" 0123456789")
+    return STARTING_WEIGHTS.get(family, 0.0)
 
 
 def tune_search(folder: Path, job: Job) -> None:
