@@ -21,7 +21,7 @@ from mtcore.decode.hypergraph import NONE
 from mtcore.decode.reordering import orientation
 from mtcore.decode.seams import cached_join
 from mtcore.decode.search import begin, finish
-from mtcore.grammar.orientation import AFTER, BEFORE
+from mtcore.grammar.orientation import AFTER, APART, BEFORE, IN_ORDER, SWAPPED
 from mtcore.grammar.table import BuiltIn
 
 _EXTENSION = np.dtype(
@@ -39,8 +39,8 @@ class Jumps(NamedTuple):
 class _Stacks(NamedTuple):
     words: int
     longest: int  # phrase
-    futures: Array  # [start, end] the best score of the span's words out of context
-    node_futures: Array  # The sum of those over each node's gaps.
+    futures: Array  # [start, end] the best score of the span's words, in order and out of context
+    node_futures: Array  # The sum of those over each node's gaps, and the cost of its way back to them.
     extensions: Array
 
 
@@ -51,7 +51,8 @@ def arrange(chart: Chart, scoring: Scoring, pruning: Pruning, jumps: Jumps, word
     for start in range(words - 1, -1, -1):
         futures[start, start + 1 :] = -np.inf
         for middle in range(start + 1, min(words, start + pruning.max_span) + 1):
-            top = chart.cells[cell_of(words, start, middle)].top
+            top = chart.cells[cell_of(words, start, middle)].top + scoring.ranked[BuiltIn.GLUE].score
+            top += jumps.orientations[start, BEFORE, IN_ORDER] + jumps.orientations[middle - 1, AFTER, IN_ORDER]
             longest = max(longest, middle - start if top > -np.inf else 0)
             for end in range(middle, words + 1):
                 futures[start, end] = max(futures[start, end], top + futures[middle, end])
@@ -89,7 +90,10 @@ def _choose_extensions(
     for length in range(1, min(size, stacks.longest) + 1):
         earlier = chart.cells[glued_cell(size - length)]
         for previous in range(earlier.first, earlier.end):
+            if chart.nodes[previous].score + stacks.node_futures[previous] <= floor:
+                continue
             bits, gap, last_start, last_end = _unpack(chart.states[previous, -1])
+            gaps = stacks.node_futures[previous] - _way_back(jumps, chart.states[previous, -1])
             base = chart.nodes[previous].score + glue.score + scoring.substitutions[label, label]
             # A phrase must leave the first gap within reach.
             for start in range(gap, min(stacks.words - length, max(gap, gap + jumps.limit - length)) + 1):
@@ -102,12 +106,13 @@ def _choose_extensions(
                     base + jumps.distortion * abs(start - last_end) + jumps.orientations[start, BEFORE, kind]
                 )
                 score += jumps.orientations[last_end - 1, AFTER, kind] if last_end else ZERO
-                future = stacks.node_futures[previous] + _future_change(stacks, bits, gap, start, end)
+                coverage = _pack(bits | wanted, gap, start, end)
+                future = gaps + _future_change(stacks, bits, gap, start, end) + _way_back(jumps, coverage)
                 estimate = score + future + chart.best[cell, label]
                 if estimate > floor:
                     room, found, floor = admit(chart.seeds, found, estimate, floor, pruning.beam)
                     extension = stacks.extensions[room]
-                    extension.coverage, extension.previous = _pack(bits | wanted, gap, start, end), previous
+                    extension.coverage, extension.previous = coverage, previous
                     extension.choice = view_of(chart, scoring.substitutions, cell, label)
                     extension.score, extension.future = score, future
     return found
@@ -118,6 +123,23 @@ def _pack(bits: int, gap: int, start: int, end: int) -> int:
     while bits & 1:
         bits, gap = bits >> 1, gap + 1
     return bits << 24 | gap << 16 | start << 8 | end
+
+
+@inline
+def _way_back(jumps: Jumps, coverage: int) -> float:
+    """What the order of the next phrases will cost, beyond what the gaps' futures hold (Moore and Quirk 2007).
+
+    Without it, the stacks fill with hypotheses that have put off a jump.
+    """
+    bits, gap, start, end = _unpack(coverage)
+    if end == 0 or gap == len(jumps.orientations):
+        return ZERO
+    distance = abs(end - gap)
+    while bits:
+        bits, distance = bits & (bits - 1), distance + 1
+    kind = IN_ORDER if end == gap else SWAPPED if start == gap + 1 else APART
+    cost: float = jumps.orientations[gap, BEFORE, kind] - jumps.orientations[gap, BEFORE, IN_ORDER]
+    return cost + jumps.orientations[end - 1, AFTER, kind] + jumps.distortion * np.float32(distance)
 
 
 @inline

@@ -54,13 +54,13 @@ class Search(Section):
     pop_limit: int = Field(50, ge=1, le=5000)
     beam: float = Field(6, gt=0)
     rule_limit: int = Field(100, ge=1)
-    distortion_limit: int = Field(6, ge=0, le=20)
+    distortion_limit: int = Field(10, ge=0, le=20)
     max_span: int = Field(25, ge=1, le=100)
 
 
 class Tune(Section):
     sentences: int = Field(1500, ge=1)
-    rounds: int = Field(5, ge=0)
+    rounds: int = Field(4, ge=0)
     k_best: int = Field(100, ge=2, le=5000)
     seed: int = Field(0, ge=0)
 

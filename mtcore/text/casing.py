@@ -17,7 +17,7 @@ class Truecaser:
 
     def __call__(self, words: Sequence[str]) -> list[str]:
         return [
-            word if telling and word in self._counts else self.usual(word)
+            word if telling and (word in self._counts or self.usual(word).isupper()) else self.usual(word)
             for word, telling in zip(words, _case_is_telling(words), strict=True)
         ]
 

@@ -11,6 +11,8 @@ _SWAP = str.maketrans(".,", ",.")
 
 def localize_number(word: str, languages: LanguagePair) -> str:
     """German `1.234,5` as English `1,234.5`. Dates, versions and other words stay as they are."""
+    if not word[0].isdigit():
+        return word
     source, target = (base_language(language) in _DECIMAL_POINT for language in languages)
     swapped = word.translate(_SWAP)
     return swapped if source != target and _WITH_POINT.fullmatch(word if source else swapped) else word

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,6 +50,7 @@ def learn_habits(sentences: Iterable[tuple[str, Sequence[Token]]]) -> dict[str, 
     return habits
 
 
+@lru_cache(maxsize=1 << 16)
 def _default_habit(text: str) -> Habit:
     category = unicodedata.category(text) if len(text) == 1 else ""
     if category.startswith("P") and unicodedata.east_asian_width(text) in "FW":

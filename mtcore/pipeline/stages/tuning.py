@@ -9,43 +9,50 @@ from mtcore.pipeline.stages.development import candidates, development_set, firs
 from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.tune.mira import Candidates, Pool, optimize
 
-STARTING_WEIGHTS = {
-    "language model": 1.3,
-    "class model": 0.5,
-    "domain model": 0.3,
-    "user model": 0.5,
-    "table": 0.6,
-    "fails": -2.0,
-    "direct": 0.6,
-    "inverse": 1.0,
-    "labelled direct": 0.5,
-    "labels": 1.0,
-    "lexical direct": 0.2,
+_STARTING_WEIGHTS = {
+    "language model": 1.4,
+    "class model": 0.8,
+    "domain model": 0.7,
+    "user model": 0.7,
+    "table": 0.8,
+    "direct": 1.1,
+    "inverse": 2.0,
+    "labelled direct": 1.2,
+    "labels": 1.5,
+    "lexical direct": 0.4,
     "lexical inverse": 0.6,
-    "rare": -1.5,
-    "rules": -1.0,
-    "words": 4.5,
-    "slots": 1.0,
-    "inserted": -0.5,
-    "glue": -3.0,
-    "label mismatch": -1.0,
-    "label likeness": 0.8,
-    "copy known": -20.0,
-    "copy inflected": -20.0,
-    "copy inflected name": -8.0,
-    "template direct": 0.2,
-    "template inverse": 0.2,
-    "distortion": -0.4,
-    **{f"{kind} {side}": 0.5 for kind in ("in order", "swapped", "apart") for side in ("before", "after")},
+    "rare": -2.5,
+    "rare source": -1.0,
+    "rules": -2.5,
+    "words": 6.2,
+    "slots": 1.7,
+    "abstract": -0.7,
+    "reordering": -2.0,
+    "inserted": 0.5,
+    "dropped": 0.5,
+    "glue": -5.0,
+    "label mismatch": -1.3,
+    "label likeness": 1.8,
+    "fails": -2.5,
+    "half of a pair of marks": -1.0,
+    "comma inside": -1.0,
+    "source crossing": -1.0,
+    "copy known": -30.0,
+    "copy inflected": -30.0,
+    "copy inflected name": -12.0,
+    "distortion": -0.9,
+    **{f"{kind} {side}": 1.6 for kind in ("in order", "swapped", "apart") for side in ("before", "after")},
 }
-"""Features that are not named here start at 0."""
+"""Near where tuning ends on German-English news. Features that are not named here start at 0."""
 
 _TRUST = 0.7  # The lists say little about weights far from those that made them, so a step is cut short.
 
 
-def _starting_weight(name: str) -> float:
+def _starting_weight(name: str, kind: str) -> float:
+    if name == "glue" and kind == "phrase":
+        return 0.0  # There it joins every phrase, and is no last resort.
     family = "fails" if name.endswith(" fails") else name.rstrip(" 0123456789")
-    return STARTING_WEIGHTS.get(family, 0.0)
+    return _STARTING_WEIGHTS.get(family, 0.0)
 
 
 def tune_search(folder: Path, job: Job) -> None:
@@ -53,7 +60,7 @@ def tune_search(folder: Path, job: Job) -> None:
     parts, progress = job.parts, job.progress
     settings, examples = parts.config.tune, development_set(job, progress).search
     names = [name for feature in parts.features for name in feature.names]
-    weights = np.array([_starting_weight(name) for name in names])
+    weights = np.array([_starting_weight(name, parts.config.grammar.kind) for name in names])
     pool: list[Candidates] = []
     for number in range(1, settings.rounds + 1):
         decoder = parts.decoder_with(dict(zip(names, weights, strict=True)))
