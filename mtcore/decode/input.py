@@ -12,6 +12,7 @@ from mtcore.syntax.dependencies import ROOT, Parse
 from mtcore.text.inflection import other_forms
 from mtcore.text.languages import LanguagePair
 from mtcore.text.numbers import localize_number
+from mtcore.text.preparation import Learned
 from mtcore.text.tokens import Token
 from mtcore.text.vocabulary import UNKNOWN, Vocabulary
 
@@ -29,11 +30,12 @@ class Encoder:
         source: Vocabulary,
         target: Vocabulary,
         has_rules: Array,
-        endings: Sequence[str],
+        learned: Learned,
         parse: Callable[[str, Sequence[Token]], Parse] | None = None,
     ) -> None:
         self._languages, self._source, self._target = languages, source, target
-        self._has_rules, self._endings, self._parse = has_rules, endings, parse
+        self._has_rules, self._parse = has_rules, parse
+        self._endings, self._names = learned["endings"], frozenset(learned["names"])
 
     def encode(self, line: str, tokens: Sequence[Token]) -> Input:
         """`tokens` are some or all of the line's."""
@@ -75,6 +77,8 @@ class Encoder:
             return word, BuiltIn.COPY_KNOWN
         if text not in self._target.ids:
             for form in other_forms(text, self._endings):
+                if form in self._names and text != f"{form}s":
+                    continue  # Didier is not a form of Didi, but a name may have a genitive.
                 if self._has_rules[other := self._source.ids.get(form, UNKNOWN)]:
                     return other, BuiltIn.COPY_INFLECTED if text.islower() else BuiltIn.COPY_INFLECTED_NAME
         return word, BuiltIn.COPY_UNKNOWN

@@ -52,7 +52,9 @@ def arrange(chart: Chart, scoring: Scoring, pruning: Pruning, jumps: Jumps, word
         futures[start, start + 1 :] = -np.inf
         for middle in range(start + 1, min(words, start + pruning.max_span) + 1):
             top = chart.cells[cell_of(words, start, middle)].top + scoring.ranked[BuiltIn.GLUE].score
-            top += jumps.orientations[start, BEFORE, IN_ORDER] + jumps.orientations[middle - 1, AFTER, IN_ORDER]
+            top += (
+                jumps.orientations[start, BEFORE, IN_ORDER] + jumps.orientations[middle - 1, AFTER, IN_ORDER]
+            )
             longest = max(longest, middle - start if top > -np.inf else 0)
             for end in range(middle, words + 1):
                 futures[start, end] = max(futures[start, end], top + futures[middle, end])

@@ -8,6 +8,7 @@ import numpy as np
 from mtcore.base.arrays import Array, Ragged, offsets_of
 from mtcore.base.hashing import MISSING, factorize, index_trie, pack_all
 from mtcore.base.kernels import kernel
+from mtcore.base.threads import shards
 from mtcore.grammar.counting import Counted, combine
 from mtcore.grammar.extract import slot_at
 from mtcore.grammar.table import COPY, ROOT, SLOT, TRIE_NODE, BuiltIn, Grammar, Rules
@@ -15,26 +16,21 @@ from mtcore.grammar.treebank import MAX_SLOTS, PLACE, Treebank, count_slots, cou
 from mtcore.syntax.trees import NO_LABEL
 from mtcore.text.vocabulary import BEGIN, END, stable_hashes
 
+_BLOCK = 1 << 14  # Rules. So many rows of the table stay in the cache.
 _UNRELATED = 1e-3  # The least that one label resembles another.
 
 
 def build_grammar(
     counted: Counted, treebank: Treebank, labels: Sequence[str], words: Sequence[str]
 ) -> Grammar:
-    """`words` are the target vocabulary."""
+    """`words` are the target vocabulary. `counted.features` is emptied, to save memory."""
     occurrences = counted.occurrences
+    features, names = _feature_table(counted.features, len(BuiltIn) + len(occurrences))
     places = np.zeros(len(BuiltIn) + len(occurrences), PLACE)
     for field in PLACE.names or ():
         places[field][len(BuiltIn) :] = occurrences[field]
     starts = np.flatnonzero(np.diff(occurrences["source_key"], prepend=0)) + len(BuiltIn)
     trie = build_trie(_sides(places[starts], treebank.source, "source"), np.append(starts, len(places)))
-
-    own = [rule for rule in BuiltIn if rule not in (BuiltIn.BEGIN, BuiltIn.END)]
-    features = np.zeros((len(places), len(counted.features) + len(own)), np.float16)
-    for column, (name, values) in enumerate(counted.features.items()):
-        features[len(BuiltIn) :, column] = values
-        features[BuiltIn.COPY_NUMBER : len(BuiltIn), column] = name in ("rules", "words")
-    features[own, len(counted.features) + np.arange(len(own))] = 1
 
     substitutions = _substitutions(counted, len(labels))
     rules = Rules(
@@ -49,8 +45,20 @@ def build_grammar(
         examples=np.pad(counted.examples, ((len(BuiltIn), 0), (0, 0))),
         substitutions=np.array(list(substitutions.values()), np.float32),
     )
-    names = [*counted.features, *(rule.name.lower().replace("_", " ") for rule in own)]
     return Grammar(rules, [*labels, "GLUE"], names, list(substitutions))
+
+
+def _feature_table(columns: dict[str, Array], size: int) -> tuple[Array, list[str]]:
+    own = [rule for rule in BuiltIn if rule not in (BuiltIn.BEGIN, BuiltIn.END)]
+    names = [*columns, *(rule.name.lower().replace("_", " ") for rule in own)]
+    table = np.zeros((size, len(names)), np.float16)
+    table[own, len(columns) + np.arange(len(own))] = 1
+    table[BuiltIn.COPY_NUMBER : len(BuiltIn), [names.index("rules"), names.index("words")]] = 1
+    for part in shards(size - len(BuiltIn), _BLOCK):
+        block = np.stack([values[part.start : part.stop] for values in columns.values()], axis=1)
+        table[len(BuiltIn) + part.start : len(BuiltIn) + part.stop, : len(columns)] = block
+    columns.clear()
+    return table, names
 
 
 def _stable_ids(occurrences: Array, labels: Sequence[str]) -> Array:

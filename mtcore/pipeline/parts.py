@@ -140,7 +140,7 @@ class Parts:
             self.source_vocabulary,
             self.target_vocabulary,
             self.grammar.words_with_rules(len(self.source_vocabulary)),
-            self.source_preparer.learned["endings"],
+            self.source_preparer.learned,
             partial(parse_part, self.source_parser) if self.source_parser else None,
         )
 

@@ -33,7 +33,9 @@ class Preparer:
         self.is_english = language == "en"
         self._splitter = None
         if learned["split_compounds"] and language in LINKING_LETTERS:
-            self._splitter = CompoundSplitter(language, learned["counts"], self._truecase, learned["names"])
+            self._splitter = CompoundSplitter(
+                language, learned["counts"], self._truecase, learned["names"], learned["endings"]
+            )
 
     @classmethod
     def learn(

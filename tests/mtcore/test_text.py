@@ -92,6 +92,25 @@ def test_compounds_are_split_with_their_offsets_but_names_are_not():
     ]
 
 
+@pytest.mark.parametrize(
+    ("word", "parts"),
+    [
+        ("Restall", "Restall"),
+        ("RestPlatz", "RestPlatz"),
+        ("Restplatz", "Rest Platz"),
+        ("Zweiplatzanomalie", "zwei Platz Anomalie"),
+        ("Restanomalien", "Rest Anomalie"),
+        ("Anomalienerz", "Anomalienerz"),
+        ("Heba", "Heba"),
+    ],
+)
+def test_new_words_are_split_as_a_last_resort_unless_they_look_like_names(word, parts):
+    lines = ["der Rest , das All , zwei Platz , Straße Straßen Schule Schulen"] * 3 + [
+        "die Anomalie HEBA Erz"
+    ]
+    assert Preparer.learn("de", lines, split_compounds=True).words(f"der {word}") == ["der", *parts.split()]
+
+
 def test_an_unknown_word_is_traced_to_its_other_forms():
     endings = learn_endings({"klein", "kleine", "kleinen", "schön", "schöne", "schönen"})
     assert "braune" in other_forms("braunen", endings)
