@@ -14,7 +14,7 @@ from mtcore.pipeline.config import Config
 from mtcore.pipeline.training import train
 from mtcore.pipeline.translator import Translator
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import read_parallel
+from mtcore.text.lines import read_parallel, write_lines
 
 
 def main() -> None:
@@ -29,6 +29,8 @@ def main() -> None:
     parser.add_argument("--lines", type=int, help="translate only the first so many")
     parser.add_argument("--config", type=Path)
     parser.add_argument("--gold", action="store_true", help="align with what europarl150 teaches")
+    parser.add_argument("--dictionary", action="store_true", help="add the Ding lexicon")
+    parser.add_argument("--output", type=Path, help="keep the search's translations")
     options = parser.parse_args()
 
     data = options.data / "de-en"
@@ -38,7 +40,14 @@ def main() -> None:
     gold = tuple(links.with_suffix(end) for end in (".de", ".en", ".align")) if options.gold else None
     started = time.perf_counter()
     model = train(
-        options.model, options.lang, corpora, data / "newstest2014", config, TerminalProgress(), gold=gold
+        options.model,
+        options.lang,
+        corpora,
+        data / "newstest2014",
+        config,
+        TerminalProgress(),
+        gold=gold,
+        dictionary=data / "ding-lexicon.tsv.gz" if options.dictionary else None,
     )
     print(f"Training, without the stages that were there: {time.perf_counter() - started:.0f} s")
 
@@ -52,6 +61,8 @@ def main() -> None:
         started = time.process_time()
         outputs = [translation.text for translation in translator.translate(sources)]
         speed = words / (time.process_time() - started)
+        if options.output and not rescore:
+            write_lines(options.output, outputs)
         scores = (
             f"{name} {metric.corpus_score(outputs, [references]).score:.2f}"
             for name, metric in metrics.items()
