@@ -19,7 +19,8 @@ SYNTAX = """
 mkfifo extract extract.inv
 {sort} < extract | $BIN/score /dev/stdin ../text/lex.f2e direct --Hierarchical --GoodTuring \
     --MinCountHierarchical 2 &
-{sort} < extract.inv | $BIN/score /dev/stdin ../text/lex.e2f halves --Hierarchical --Inverse &
+{sort} < extract.inv | $BIN/score /dev/stdin ../text/lex.e2f halves --Hierarchical --Inverse \
+    --MinCountHierarchical 2 &
 $BIN/extract-ghkm ../text/trees ../text/source ../text/links extract --MaxNodes 40 --MaxRuleDepth 7 \
     --MaxRuleSize 7 --MaxScope 3 --GlueGrammar glue --UnknownWordLabel unknown
 wait

@@ -129,7 +129,7 @@ def _pack(bits: int, gap: int, start: int, end: int) -> int:
 
 @inline
 def _way_back(jumps: Jumps, coverage: int) -> float:
-    """What the order of the next phrases will cost, beyond what the gaps' futures hold (Moore and Quirk 2007).
+    """What the order of the next phrases will cost, beyond the gaps' futures (Moore and Quirk 2007).
 
     Without it, the stacks fill with hypotheses that have put off a jump.
     """
@@ -141,7 +141,8 @@ def _way_back(jumps: Jumps, coverage: int) -> float:
         bits, distance = bits & (bits - 1), distance + 1
     kind = IN_ORDER if end == gap else SWAPPED if start == gap + 1 else APART
     cost: float = jumps.orientations[gap, BEFORE, kind] - jumps.orientations[gap, BEFORE, IN_ORDER]
-    return cost + jumps.orientations[end - 1, AFTER, kind] + jumps.distortion * np.float32(distance)
+    cost += jumps.orientations[end - 1, AFTER, kind] + jumps.distortion * np.float32(distance)
+    return cost
 
 
 @inline
