@@ -2,10 +2,14 @@
 
 from mtcore.base import terminal
 from mtcore.base.commands import program
-from mtcore.cli import align, exchange, models
+from mtcore.cli import align, exchange, models, neural
 
 app = program(
-    "Train a syntax-based translation model, and translate with it.", models.app, align.app, exchange.app
+    "Train a syntax-based translation model, and translate with it.",
+    models.app,
+    align.app,
+    exchange.app,
+    neural.app,
 )
 
 

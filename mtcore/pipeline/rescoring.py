@@ -7,13 +7,13 @@ import numpy as np
 from mtcore.base.arrays import Array
 from mtcore.decode.decoder import Decoder
 from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.stages.neural import load_networks
 from mtcore.rescore.analysis import NBest
-from mtcore.rescore.rescorer import NeuralLanguageModel, Rescorer
+from mtcore.rescore.rescorer import Rescorer
 
 
 def load_rescorers(parts: Parts) -> list[Rescorer]:
-    settings = parts.config.rescore
-    return [NeuralLanguageModel(parts.model.path("neural"), settings.history, settings.source_window)]
+    return list(load_networks(parts).values())
 
 
 def feature_names(decoder: Decoder, rescorers: Sequence[Rescorer]) -> list[str]:

@@ -13,6 +13,7 @@ from mtcore.pipeline.rescoring import feature_names, feature_values, load_rescor
 from mtcore.pipeline.stages import neural
 from mtcore.pipeline.stages.development import candidates, development_set, first_bleu
 from mtcore.pipeline.stages.job import Job, RunStage, write_json
+from mtcore.text.tokens import Token
 from mtcore.tune.mira import Candidates, Pool, optimize
 
 _RESCORER_WEIGHT = 0.5
@@ -20,8 +21,7 @@ _RESCORER_WEIGHT = 0.5
 
 def run_stages(stage: RunStage, job: Job) -> None:
     settings = job.parts.model.settings["rescore"]
-    stage("neural", neural.train_network, ["align"], settings | {"k_best": None})
-    stage("rescore", tune_rescoring, ["tune", "neural"], settings)
+    stage("rescore", tune_rescoring, ["tune", *neural.run_stages(stage, job)], settings)
 
 
 def tune_rescoring(folder: Path, job: Job) -> None:
@@ -40,7 +40,9 @@ def tune_rescoring(folder: Path, job: Job) -> None:
     mixes[len(search) :, 2:] = np.eye(added)
 
     def values(derivations: Derivations) -> Array:
-        k_best = Lists(parts).found(Input([], derivations.sentence, []), derivations)
+        words = parts.source_vocabulary.decode(derivations.sentence.words)
+        source = Input([Token(word, 0, 0) for word in words], derivations.sentence, ["?"] * len(words))
+        k_best = Lists(parts).found(source, derivations)
         return feature_values(parts.decoder, rescorers, k_best)
 
     lists = candidates(job, parts.decoder, values, examples, k, "Tuning the rescorer")

@@ -1,0 +1,77 @@
+"""Commands that use a model's neural networks by themselves."""
+
+import sys
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+
+from mtcore.base.terminal import example, printable
+from mtcore.cli.common import Jobs
+from mtcore.cli.models import ModelFolder
+
+app = typer.Typer()
+_group = typer.Typer(
+    help="Translate with a neural network alone, or look at its embeddings.", no_args_is_help=True
+)
+app.add_typer(_group, name="neural")
+
+Name = Annotated[
+    str | None, typer.Option("--network", metavar="NAME", help="Which one, if there are several.")
+]
+Count = Annotated[int, typer.Option("--top", metavar="N", min=1, help="Words to show.")]
+
+
+@_group.command(epilog=example("mtcore neural translate model < test.de > neural.en"))
+def translate(
+    model: ModelFolder,
+    name: Name = None,
+    beam: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Hypotheses kept at each step.")] = 5,
+    jobs: Jobs = None,
+) -> None:
+    """Translate stdin to stdout with an encoder-decoder alone, one line for each line."""
+    from mtcore.pipeline.model import Model
+
+    opened = Model.open(model)
+
+    from mtcore.pipeline.networks import translate_alone
+    from mtcore.text.lines import stream_lines
+
+    # Not sys.stdin: Python aborts at exit if a thread is still reading that.
+    stdin = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+    for text in translate_alone(opened, name, stream_lines(stdin, "stdin"), beam, jobs):
+        sys.stdout.buffer.write(f"{text}\n".encode())
+        sys.stdout.buffer.flush()
+
+
+@_group.command(epilog=example("mtcore neural neighbours model Monday"))
+def neighbours(
+    model: ModelFolder,
+    word: Annotated[str, typer.Argument(metavar="WORD", help="In the target language.")],
+    name: Name = None,
+    count: Count = 10,
+) -> None:
+    """List the words whose embeddings are closest to a word's, with their cosines."""
+    from mtcore.pipeline.model import Model
+    from mtcore.pipeline.networks import load_embeddings
+
+    _show(load_embeddings(Model.open(model), name).neighbours(word, count))
+
+
+@_group.command(epilog=example("mtcore neural analogy model year years day"))
+def analogy(
+    model: ModelFolder,
+    words: Annotated[tuple[str, str, str], typer.Argument(metavar="A B C", help="In the target language.")],
+    name: Name = None,
+    count: Count = 10,
+) -> None:
+    """A is to B as C is to what? List the closest words, with their cosines."""
+    from mtcore.pipeline.model import Model
+    from mtcore.pipeline.networks import load_embeddings
+
+    _show(load_embeddings(Model.open(model), name).analogy(*words, count))
+
+
+def _show(found: Iterable[tuple[str, float]]) -> None:
+    for word, cosine in found:
+        print(f"{printable(word)}\t{cosine:.3f}")

@@ -1,0 +1,1 @@
+"""Neural language and translation models. Only `settings` can be imported without PyTorch."""

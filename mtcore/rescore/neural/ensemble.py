@@ -1,0 +1,61 @@
+"""One or more trained networks of the same shape, as a feature for rescoring."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from mtcore.align.text import Words
+from mtcore.base.arrays import Array, Ragged
+from mtcore.base.threads import shards
+from mtcore.rescore.analysis import NBest
+from mtcore.rescore.neural import settings, storage
+from mtcore.rescore.neural.hardware import best_device, fastest_type
+from mtcore.rescore.neural.units import Batch, Pairs, in_units
+from mtcore.rescore.rescorer import Rescorer
+
+_AT_ONCE = 250  # Hypotheses; this bounds the memory that a long list takes.
+
+
+class Ensemble(Rescorer):
+    """A translation's value is the mean of the members' log probabilities."""
+
+    def __init__(
+        self,
+        name: str,
+        shape: settings.Network,
+        folders: Sequence[Path],
+        precision: torch.dtype | None = None,
+    ) -> None:
+        torch.set_num_threads(1)  # Sentences are shared among the cores already.
+        self._name, self.shape, device = name, shape, best_device()
+        self.members = [
+            storage.load(shape, folder).to(device).at_precision(precision or fastest_type(device))
+            for folder in folders
+        ]
+
+    @property
+    def names(self) -> Sequence[str]:
+        readings = self.members[0].readings
+        return [f"{self._name} {reading}" for reading in readings] if len(readings) > 1 else [self._name]
+
+    @torch.inference_mode()
+    def values(self, n_best: NBest) -> Array:
+        batch = self.batch(n_best)
+        parts = [batch.take(np.array(shard)) for shard in shards(len(n_best), _AT_ONCE)]
+        scores = [torch.cat([member.score(part) for part in parts]) for member in self.members]
+        return torch.stack(scores).mean(0).numpy(force=True)
+
+    def batch(self, n_best: NBest) -> Batch:
+        shape, words = self.shape, len(n_best.source_words)
+        source = Words(Ragged.of([range(words)]), list(n_best.source_words))
+        distinct, ids = np.unique(n_best.hypotheses.values, return_inverse=True)
+        pairs = Pairs(
+            source.take(np.zeros(len(n_best), np.int64)),
+            Words(Ragged(ids, n_best.hypotheses.offsets), n_best.spell(distinct)),
+            n_best.links if isinstance(shape, settings.FeedForward) and shape.source_window else None,
+            n_best.heads if isinstance(shape, settings.Dependency) else None,
+        )
+        is_inverse = isinstance(shape, settings.EncoderDecoder) and shape.inverse
+        return in_units(self.members[0].units, pairs.inverted() if is_inverse else pairs)
