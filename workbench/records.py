@@ -18,6 +18,9 @@ Spans = tuple[Span, ...]
 Link = tuple[Span, Span]
 """A piece of the source, and the piece of the output that translates it."""
 
+BAD_SOURCE, BAD_REFERENCE = "bad source", "bad reference"
+"""Flags of a judgment."""
+
 PLACEHOLDER = re.compile(r"</[0-9]{1,4}>|<[0-9]{1,4}/?>")
 """What stands for an inline tag in a text: `<1>` and `</1>` around words, or `<2/>` alone."""
 
@@ -46,6 +49,17 @@ class Segment:
     domain: str | None = None
 
 
+class Lesson(StrEnum):
+    """How a version may know a segment beforehand, which makes it no test. These are keys of an origin."""
+
+    TRAINING = "in_training"
+    FIX = "from_fixes"
+
+    @property
+    def label(self) -> str:
+        return "trained on" if self is Lesson.TRAINING else "fixed here"
+
+
 @dataclass(frozen=True, slots=True)
 class System:
     """A system, or one version of it. `origin` says how its outputs were made."""
@@ -53,6 +67,11 @@ class System:
     name: str
     added: datetime
     origin: Mapping[str, Any]
+
+    def learned(self, how: Lesson) -> list[int] | None:
+        """The numbers of the segments that it has learned from in this way, if it knows."""
+        numbers = self.origin.get(how)
+        return [it for it in numbers if isinstance(it, int)] if isinstance(numbers, list) else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -279,3 +279,31 @@ def test_p_values_are_those_of_sacrebleu(make_study, data):
     for name, label in (("bleu", "BLEU"), ("chrf", "chrF2")):
         assert ours[name]["new"].sacrebleu_p == pytest.approx(theirs[label][1].p_value, abs=0.002)
         assert ours[name]["new"].value.value == pytest.approx(theirs[label][1].score)
+
+
+def with_origin(study, name, texts, **origin):
+    study.add_system(name, origin, dict(enumerate(map(Output, texts), 1)))
+
+
+def test_what_a_version_learned_from_is_in_no_headline_figure(versions):
+    study = versions(v1=[ON] * 30)
+    judge(study, "v1")
+    with_origin(study, "v2", [GOOD] * 21 + [ON] * 9, in_training=list(range(1, 20)), from_fixes=[20])
+    result = build_comparison(study, "v1", "v2")
+    assert (result.errors["fixed"], result.left_out.errors["fixed"]) == (1, 20)
+    assert (result.segments.shared, result.references.segments, result.rate.new) == (10, 10, 0.9)
+    assert [it.why for it in result.left_out.segments[-2:]] == ["v2: trained on", "v2: fixed here"]
+    assert "Left out: 20 segments" in render(lay_out(result), "markdown").decode()
+    assert build_comparison(study, "v2", "v1").segments.shared == 10
+    with_origin(study, "v3", [ON] * 30)
+    assert build_comparison(study, "v1", "v3").trend.errors == {"v1": 1, "v2": None, "v3": 1}
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_a_version_that_learned_from_every_segment_gets_no_verdict(versions, format_name):
+    study = versions(v1=[ON] * 3)
+    judge(study, "v1")
+    with_origin(study, "v2", [GOOD] * 3, in_training=[1, 2, 3])
+    result = build_comparison(study, "v1", "v2")
+    assert (result.verdict, result.errors["fixed"], result.references) == (None, 0, None)
+    assert "every segment" in result.summary and render(lay_out(result), format_name)

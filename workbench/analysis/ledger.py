@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from workbench.analysis.carry.fates import is_fully_edited
 from workbench.analysis.counts import speaking
 from workbench.analysis.intervals import enough_documents
 from workbench.analysis.selection import Selection, parse_bound, parse_length, spelled_as_known
-from workbench.records import Segment, Status
+from workbench.records import Lesson, Segment, Status
 from workbench.study import Study
 from workbench.study.judgments import prevailing
 from workbench.study.verdicts import Verdict, errors_of, read_outputs, read_verdicts
@@ -49,7 +50,8 @@ class Ledger:
         self.languages = study.settings.languages
         self.segments = study.segments()
         self.places = {segment.number: place for place, segment in enumerate(self.segments)}
-        self.systems = [system.name for system in study.select_systems(selection.systems)]
+        self.versions = {system.name: system for system in study.select_systems(selection.systems)}
+        self.systems = list(self.versions)
         self.scores = {system: study.scores(system) for system in self.systems}
         verdicts = read_verdicts(study)
         study.categories.forget()  # A judge may have added a category since it was read.
@@ -80,6 +82,21 @@ class Ledger:
     def documents(self) -> Indices:
         """A number for each segment's document. A segment with none stands alone."""
         return number_distinct(it.number if it.document is None else it.document for it in self.segments)[0]
+
+    def divide(self, places: Collection[int]) -> tuple[Self, Self]:
+        """One without these segments, and one with them alone."""
+        without, within = copy(self), copy(self)
+        for part, inside in ((without, False), (within, True)):
+            part.entries = {
+                system: [it for it in own if (it.place in places) == inside]
+                for system, own in self.entries.items()
+            }
+        return without, within
+
+    def learned(self, system: str) -> dict[int, Lesson]:
+        """The places of the segments that a version's training data or fixes came from."""
+        found = ((number, how) for how in Lesson for number in self.versions[system].learned(how) or ())
+        return {self.places[number]: how for number, how in found if number in self.places}
 
     def output(self, system: str, place: int) -> str | None:
         entries = self.outputs[system]

@@ -97,7 +97,7 @@ def export(
     study: StudyPath,
     format_name: Annotated[
         str | None,
-        typer.Option("--format", metavar="NAME", help="jsonl, mqm, csv, xlsx, text, tmx or xliff."),
+        typer.Option("--format", metavar="NAME", help="jsonl, mqm, csv, xlsx, text, tmx, xliff or corpus."),
     ] = None,
     output: OutputPath = None,
     systems: SystemNames = None,
@@ -108,16 +108,24 @@ def export(
     ] = None,
 ) -> None:
     """Write a whole study, its errors or its post-edits."""
+    from workbench.formats import corpus
     from workbench.formats.exporter import EXTENSIONS, WRITERS, Export
     from workbench.study import Study
 
     expect_many_objects()
     alias = EXTENSIONS.get((format_name or (output.suffix[1:] if output else "")).lower())
-    write = WRITERS[name := choose_format(alias or format_name, output, WRITERS)]
+    name = choose_format(alias or format_name, output, [*WRITERS, "corpus"])
     if name == "xlsx" and output is None and sys.stdout.isatty():
         raise UserError("a workbook cannot be shown in a terminal; write it with -o errors.xlsx")
     with Study.open(study) as opened:
-        deliver(write(Export(opened, systems or (), judge, judged, original, TerminalProgress())), output)
+        wanted = Export(opened, systems or (), judge, judged, original, TerminalProgress())
+        if name != "corpus":
+            deliver(WRITERS[name](wanted), output)
+        elif output is None:
+            raise UserError("a corpus is two files; give their common prefix with -o")
+        else:
+            source, target = corpus.write(pairs := wanted.corpus(), output, opened.settings.languages)
+            say(f"Wrote {plural(len(pairs), 'pair')} to {source} and {target}.")
 
 
 @app.command(epilog=example("workbench merge news.db ana.db ben.db"))

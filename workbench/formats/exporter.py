@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
-from workbench.formats import mqm, spreadsheet, text
+from workbench.formats import corpus, mqm, spreadsheet, text
 from workbench.formats.importer import INLINE_TAGS
 from workbench.records import Original, Record, Segment, Status
 from workbench.study import Study
@@ -75,6 +75,24 @@ class Export:
             self.progress.note(f"Left as in {original.name}: {plural(waiting, 'segment')} with no post-edit.")
         return [xliff.hand_back(original, edits, languages)]
 
+    def corpus(self) -> list[tuple[str, str]]:
+        """Each distinct pair of a source and a post-edit that a judge has vouched for, of any system."""
+        judge, contents = self._judge(), Contents(self.study)
+        pairs: dict[tuple[int, str], str] = {}
+        for system in self.study.select_systems(self.systems):
+            for segment, _, judgments in contents.rows(system.name):
+                own = [it for it in judgments if it.status is Status.CONFIRMED and judge in (None, it.judge)]
+                for it in [it for it in own if it.settled] or own:
+                    if it.post_edit and corpus.teaches(it, it.post_edit):
+                        pairs[segment.number, it.post_edit] = segment.source
+        if not pairs:
+            raise self._nothing_to_write()
+        found = [(source, post_edit) for (_, post_edit), source in sorted(pairs.items())]
+        return list(map(corpus.without_tags, found)) if self.study.setting(INLINE_TAGS) else found
+
+    def _nothing_to_write(self) -> UserError:
+        return UserError(f"{self.study.path} has no confirmed post-edit to write; judge some segments first")
+
     def _records(self, *, confirmed_only: bool = True) -> list[Record]:
         judge = self._judge()
         records = export_records(self.study, self.systems, confirmed_only=confirmed_only)
@@ -121,9 +139,7 @@ class Export:
     def _pairs(self) -> list[tuple[Segment, str]]:
         edits = self._post_edits(self._system())
         if not edits:
-            raise UserError(
-                f"{self.study.path} has no confirmed post-edit to write; judge some segments first"
-            )
+            raise self._nothing_to_write()
         return [(it, edits[it.number]) for it in self.study.segments() if it.number in edits]
 
     def _original(self) -> Original | None:

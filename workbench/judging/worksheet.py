@@ -11,7 +11,6 @@ from workbench.judging.spans import any_overlap, coincide, cut
 from workbench.records import Error, Judgment, Segment, Span, Spans, Status
 
 SEVERITIES = ("minor", "major", "critical", "neutral")
-BAD_SOURCE, BAD_REFERENCE = "bad source", "bad reference"
 _SUGGESTED = "suggested"
 
 

@@ -13,8 +13,7 @@ from mtcore.base.errors import UserError
 from workbench.judging.adviser import Advice, Adviser, AdviserProcess
 from workbench.judging.placeholders import lacking
 from workbench.judging.session import Session
-from workbench.judging.worksheet import BAD_REFERENCE, BAD_SOURCE
-from workbench.records import PLACEHOLDER, Status
+from workbench.records import BAD_REFERENCE, BAD_SOURCE, PLACEHOLDER, Status
 from workbench.taxonomy import Category
 from workbench.tui import actions
 from workbench.tui.advice import AdviceFeed

@@ -52,6 +52,23 @@ class Extremes(NamedTuple):
     damaged: list[Pair]
 
 
+class Learned(NamedTuple):
+    """A segment that is no test."""
+
+    segment: int
+    why: str
+    old: str
+    new: str
+
+
+class LeftOut(NamedTuple):
+    """What a compared version's training data or fixes came from. It is in no other figure."""
+
+    segments: list[Learned]
+    errors: dict[str, float]
+    """What became of the old version's errors there."""
+
+
 class Trend(NamedTuple):
     """Errors for a segment of the old version's sample, by version. None until that version is judged."""
 
@@ -84,5 +101,8 @@ class VersionComparison:
     """Those that differ, each by version."""
     in_training: dict[str, list[int]]
     """For each version that knows, the segments that were in its training data."""
+    from_fixes: dict[str, list[int]]
+    """For each version with fixes, the segments that they were made on."""
+    left_out: LeftOut
     references: References | None
     evidence: Evidence = field(repr=False, compare=False)

@@ -13,6 +13,7 @@ from workbench.report.document import NOTHING, Cell, Document, Gallery, Section,
 from workbench.validation import plural
 
 _ALL = "All errors"
+_MOST_LEFT_OUT = 20
 
 
 def lay_out(comparison: VersionComparison) -> Document:
@@ -21,6 +22,7 @@ def lay_out(comparison: VersionComparison) -> Document:
         _verdict(comparison),
         _errors(comparison),
         _regressions(comparison),
+        _left_out(comparison),
         references and metric_section(references),
         _settings(comparison),
         _trend(comparison),
@@ -48,11 +50,8 @@ def _verdict(comparison: VersionComparison) -> Section:
         for why, size in left_out.items()
         if size
     ]
-    notes += [
-        f"The training data of {name} has {len(seen):,} of the segments, which flatters it."
-        for name, seen in comparison.in_training.items()
-        if seen
-    ]
+    if learned := len(comparison.left_out.segments):
+        notes.append(f"Left out: {plural(learned, 'segment')} that training data or a fix came from.")
     rows = [[Cell(label), size] for label, size in sizes.items()]
     return Section("Verdict", [Table("Segments", ["Segments", "Count"], rows, plot="cards")], notes)
 
@@ -117,6 +116,23 @@ def _regressions(comparison: VersionComparison) -> Section:
     return Section("Regressions", [Table("Segments that are known to be worse", header, rows)])
 
 
+def _left_out(comparison: VersionComparison) -> Section | None:
+    segments, errors = comparison.left_out
+    if not segments:
+        return None
+    fates = [[Cell(_ALL), *(count(errors[it]) for it in KINDS)]] * any(errors.values())
+    rows = [list(map(Cell, (str(number), *texts))) for number, *texts in segments[:_MOST_LEFT_OUT]]
+    rest = f"The first {len(rows)} of {len(segments):,}; the JSON format has all." * (
+        len(rows) < len(segments)
+    )
+    tables = [
+        Table("What became of the errors there", ["Category", *map(str.capitalize, KINDS)], fates),
+        Table("Segments that are no test", ["Segment", "Why", comparison.old, comparison.new], rows, rest),
+    ]
+    note = "A version has learned from these segments, which flatters it. No other figure counts them."
+    return Section("Left out", tables, [note])
+
+
 def _settings(comparison: VersionComparison) -> Section:
     def shown(value: object) -> Cell:
         return NOTHING if value is None else Cell(value if isinstance(value, str) else json.dumps(value))
@@ -135,7 +151,7 @@ def _trend(comparison: VersionComparison) -> Section | None:
     ]
     note = f"In the order in which the versions were added, on the sample of {comparison.old}."
     if None in trend.errors.values():
-        note += " A version has no figures until its changed segments are judged."
+        note += " A version has no figures until its changed segments are judged, or if it learned from them."
     return Section(
         "Trend", [Table("Errors for 100 sentences", ["Category", *trend.errors], rows, note, "lines")]
     )

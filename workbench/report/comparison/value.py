@@ -14,10 +14,12 @@ from workbench.analysis.versions.changes import KINDS, Changes
 from workbench.analysis.versions.evidence import Evidence
 from workbench.analysis.versions.rates import LEVEL, Shifts, estimated_rates, shifts
 from workbench.analysis.versions.references import against_references
-from workbench.records import System
+from workbench.records import Lesson, System
 from workbench.report.comparison.figures import (
     CategoryChange,
     Extremes,
+    Learned,
+    LeftOut,
     Pair,
     Segments,
     Trend,
@@ -26,6 +28,10 @@ from workbench.report.comparison.figures import (
 from workbench.report.value import without_collecting
 from workbench.study import Study
 from workbench.validation import plural
+
+_NO_TEST = (
+    "No verdict, since the training data or the fixes came from every segment. Compare them on other text."
+)
 
 
 @dataclass(frozen=True)
@@ -50,11 +56,14 @@ def build_comparison(
     systems = study.select_systems([old, new, *options.others])
     old, new, *_ = names = [system.name for system in systems]
     with study.database.snapshot():
-        ledger = Ledger(study)
+        whole = Ledger(study)
+        learned = {name: whole.learned(name) for name in names}
+        ledger, apart = whole.divide(set().union(*learned.values()))
         tallies = {name: Tally(ledger, name) for name in ledger.systems}
         sampler = Sampler(study, tallies, assume_random=options.assume_random)
     before, after = tallies[old], tallies[new]
-    if not (shared := before.texts.keys() & after.texts.keys()):
+    shared, left_out = before.texts.keys() & after.texts.keys(), _left_out(apart, old, new, learned)
+    if not (shared or left_out.segments):
         raise UserError(f"'{old}' and '{new}' have no segment in common; compare versions of the same source")
     basis, changes = sampler.basis(old, new), Changes(tallies, old, new)
     tests = shifts(before, after, basis) if basis.sample else None
@@ -78,7 +87,7 @@ def build_comparison(
         old=old,
         new=new,
         verdict=tests.errors.verdict if tests else None,
-        summary=_summary(old, new, basis, tests),
+        summary=_summary(old, new, basis, tests) if shared else _NO_TEST,
         segments=Segments(
             len(shared),
             len(before.texts) - len(shared),
@@ -86,7 +95,7 @@ def build_comparison(
             len(set(changes.changed) - after.judged),
             *map(len, (basis.whole, basis.changed, basis.waiting, basis.sample, basis.skipped)),
         ),
-        errors={kind: tidy(sum(it[kind] for it in counts.values())) for kind in KINDS},
+        errors=_totals(counts),
         rate=tests.errors if tests else None,
         mqm=tests.mqm if tests else None,
         categories=_categories(counts, tests),
@@ -96,12 +105,35 @@ def build_comparison(
         by_chrf=extremes({it: (score, chrf[new][it]) for it, score in chrf[old].items()}, 1),
         trend=_trend(tallies, sampler, old),
         settings=_differing_settings(systems),
-        in_training={
-            it.name: seen for it in systems if isinstance(seen := it.origin.get("in_training"), list)
-        },
+        in_training=_learned(systems, Lesson.TRAINING),
+        from_fixes=_learned(systems, Lesson.FIX),
+        left_out=left_out,
         references=references,
         evidence=Evidence(ledger, changes, old, new),
     )
+
+
+def _totals(counts: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
+    return {kind: tidy(sum(it[kind] for it in counts.values())) for kind in KINDS}
+
+
+def _learned(systems: Sequence[System], how: Lesson) -> dict[str, list[int]]:
+    return {it.name: numbers for it in systems if (numbers := it.learned(how)) is not None}
+
+
+def _left_out(apart: Ledger, old: str, new: str, learned: Mapping[str, Mapping[int, Lesson]]) -> LeftOut:
+    tallies = {name: Tally(apart, name) for name in (old, new)}
+    before, after = tallies[old].texts, tallies[new].texts
+    segments = [
+        Learned(
+            apart.segments[place].number,
+            "; ".join(f"{name}: {own[place].label}" for name, own in learned.items() if place in own),
+            before[place],
+            after[place],
+        )
+        for place in sorted(before.keys() & after.keys())
+    ]
+    return LeftOut(segments, _totals(Changes(tallies, old, new).counts()))
 
 
 def _summary(old: str, new: str, basis: Basis, tests: Shifts | None) -> str:
@@ -153,7 +185,9 @@ def _trend(tallies: Mapping[str, Tally], sampler: Sampler, old: str) -> Trend | 
     """Each version is held against the old one as the new one is, so that none is flattered."""
     bases = {name: sampler.basis(old, name) for name in tallies}
     rates = {
-        name: estimated_rates(tallies[old], tallies[name], it) for name, it in bases.items() if it.sample
+        name: estimated_rates(tallies[old], tallies[name], it)
+        for name, it in bases.items()
+        if it.sample and it.whole.isdisjoint(tallies[name].ledger.learned(name))
     }
     if len(rates) < 2:
         return None
@@ -171,7 +205,9 @@ def _differing_settings(systems: Sequence[System]) -> dict[str, Mapping[str, Any
     """A model's many settings are held only against another model's."""
     flat = {}
     for system in systems:
-        facts = {key: it for key, it in system.origin.items() if key not in ("in_training", "settings")}
+        facts = {key: it for key, it in system.origin.items() if key not in (*Lesson, "settings", "fixes")}
+        if isinstance(fixes := system.origin.get("fixes"), list):
+            facts["fixes"] = len(fixes)
         if sum("settings" in it.origin for it in systems) > 1:
             facts |= _flattened(system.origin.get("settings"))
         flat[system.name] = {"added": system.added.strftime("%Y-%m-%d %H:%M UTC"), **facts}
