@@ -2,11 +2,12 @@
 
 from mtcore.base import terminal
 from mtcore.base.commands import program
-from mtcore.cli import align, exchange, models, neural
+from mtcore.cli import align, exchange, models, neural, rescore
 
 app = program(
     "Train a syntax-based translation model, and translate with it.",
     models.app,
+    rescore.app,
     align.app,
     exchange.app,
     neural.app,

@@ -21,6 +21,7 @@ class Input(NamedTuple):
     tokens: Sequence[Token]
     sentence: Sentence
     new_words: list[str]  # Copied words that the target vocabulary lacks; their ids follow its own.
+    line: str  # The raw text that the tokens point into.
 
 
 class Encoder:
@@ -50,7 +51,7 @@ class Encoder:
             )
         heads = np.array(self._parse(line, tokens).heads if self._parse else [ROOT] * len(tokens))
         words, copy_rules, copies = np.array(columns, np.int64).T.copy()
-        return Input(tokens, Sentence(words, copy_rules, copies, heads), new_words)
+        return Input(tokens, Sentence(words, copy_rules, copies, heads), new_words, line)
 
     def words(self, ids: Array, source: Input) -> list[str]:
         known = self._target.words

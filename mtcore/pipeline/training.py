@@ -1,6 +1,6 @@
 """Training a model, stage by stage. A stage runs only if its inputs or its settings are new."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
@@ -11,9 +11,9 @@ from mtcore.pipeline.config import Config
 from mtcore.pipeline.materials import Extras, Materials, read_materials
 from mtcore.pipeline.model import Draft, Model, digest, writing
 from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.rescoring import trainable
 from mtcore.pipeline.stages import agreement, fluency, linking, parsing, rescoring, rules, text, tuning
-from mtcore.pipeline.stages.job import Job
-from mtcore.rescore.rescorer import has_torch
+from mtcore.pipeline.stages.job import Job, stage_runner
 from mtcore.syntax.pipelines import is_covered
 from mtcore.text.languages import LanguagePair
 
@@ -34,9 +34,7 @@ def train(
         raise UserError(f"{languages}: the two languages need different codes, since these name the files")
     materials = read_materials(languages, corpora, dev, extras, config)
     config = config.changed("grammar", kind=_kind(config, languages, materials, progress))
-    if config.rescore.enabled and not has_torch():
-        progress.note("Training without the neural rescorer; the `neural` extra (PyTorch) adds it.")
-        config = config.changed("rescore", enabled=False)
+    config = trainable(config, languages, progress)
     with writing(folder):
         draft = Draft(folder, languages, config.model_dump())
         job = Job(Parts(draft.model), materials, jobs or all_cores(), progress)
@@ -57,10 +55,7 @@ def _kind(config: Config, languages: LanguagePair, materials: Materials, progres
 
 
 def _run_stages(draft: Draft, job: Job) -> None:
-    def stage(name: str, build: Callable[[Path, Job], None], after: Sequence[str], *inputs: object) -> None:
-        earlier = [draft.model.stages[other] for other in after]
-        draft.stage(name, [earlier, inputs], lambda folder: build(folder, job))
-
+    stage = stage_runner(draft, job)
     parts, materials, settings = job.parts, job.materials, draft.model.settings
     languages, dev = parts.model.languages, digest([materials.dev.source, materials.dev.target])
     stage("text", text.prepare, [], languages, materials.corpora, settings["text"], *materials.keys("rules"))

@@ -12,15 +12,12 @@ from mtcore.base.arrays import Array
 from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores, ordered_map
 from mtcore.decode.input import Input
-from mtcore.pipeline.lists import Lists
+from mtcore.pipeline.lists import Lists, Span
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
-from mtcore.pipeline.rescoring import feature_names, feature_values, load_rescorers
-from mtcore.rescore.rescorer import has_torch
-from mtcore.text.tokens import split_sentences
-
-Span = tuple[int, int]
-_MAX_PIECE = 100  # Words. A longer sentence is translated in pieces, which bounds the chart.
+from mtcore.pipeline.rescoring import WEIGHTS, can_rescore, load_features
+from mtcore.rescore.combining import SCORE, Combiner, stack
+from mtcore.rescore.ranking import tabulate
 
 
 class Piece(NamedTuple):
@@ -32,6 +29,9 @@ class Piece(NamedTuple):
     links: Array  # LINK records
     features: Array
     score: float
+    search_rank: int  # From 0, before rescoring.
+    search_score: float
+    added_by: str | None  # If rescoring made these words; `steps` and the search's values are their parent's.
 
 
 class Translation(NamedTuple):
@@ -46,19 +46,25 @@ class Translator:
     def __init__(
         self, model: Model, *, rescore: bool = True, jobs: int | None = None, progress: Progress | None = None
     ) -> None:
-        self._parts = parts = Parts(model)
-        self._lists = Lists(parts)
-        self._jobs = jobs or all_cores()
-        rescore = rescore and parts.config.rescore.enabled
-        if rescore and not has_torch():
-            (progress or Progress()).note(
-                "Translating without the neural rescorer; the `neural` extra (PyTorch) adds it."
-            )
-            rescore = False
-        self._rescorers = load_rescorers(parts) if rescore else []
-        self._names = feature_names(parts.decoder, self._rescorers)
-        weights = parts.read_json("rescore" if rescore else "tune", "weights")
-        self._weights = np.array([weights[name] for name in self._names])
+        parts, progress = Parts(model), progress or Progress()
+        self._lists, self._jobs = Lists(parts, progress), jobs or all_cores()
+        if rescore and parts.config.rescore.enabled and not can_rescore(parts.config):
+            progress.note("Translating without the neural rescorer; the `neural` extra (PyTorch) adds it.")
+        rescore = rescore and can_rescore(parts.config)
+        search = parts.read_json("tune", "weights")
+        self._features = load_features(parts) if rescore else {}
+        self._k = parts.config.rescore.k_best if rescore else 1
+        self._combiner = (
+            Combiner.load(model.path("rescore") / WEIGHTS)
+            if rescore
+            else Combiner.linear({SCORE: 1} | dict.fromkeys(parts.decoder.feature_names, 0))
+        )
+        trust, *changes = self._combiner.weights.tolist()
+        self.weights: dict[str, float] = {
+            name: trust * search.get(name, 0) + change
+            for name, change in zip(self._combiner.names[1:], changes, strict=True)
+        }
+        """Of the features, in their order. A score is their weighted sum, plus any hidden layer's part."""
 
     def translate(self, lines: Iterable[str]) -> Iterator[Translation]:
         """One translation for each line, in order, each as soon as it is ready."""
@@ -70,8 +76,8 @@ class Translator:
 
     def _line(self, n: int, line: str) -> list[Translation]:
         choices: list[tuple[float, tuple[Piece, ...]]] = [(0.0, ())]
-        for tokens in split_sentences(line, self._parts.source_preparer(line), _MAX_PIECE):
-            pieces = self._sentence(self._parts.encoder.encode(line, tokens), n)
+        for source in self._lists.sentences(line):
+            pieces = self._sentence(source, n)
             longer = (
                 (score + piece.score, (*chosen, piece)) for (score, chosen), piece in product(choices, pieces)
             )
@@ -84,34 +90,35 @@ class Translator:
         return list(distinct.values())
 
     def _sentence(self, source: Input, n: int) -> list[Piece]:
-        parts = self._parts
-        derivations = parts.decoder.decode(
-            source.sentence, max(n, parts.config.rescore.k_best if self._rescorers else 1)
-        )
-        k_best = self._lists.found(source, derivations)
-        features = feature_values(parts.decoder, self._rescorers, k_best)
-        scores = features @ self._weights
+        n_best = self._lists.search(source, max(n, self._k))
+        n_best, table = tabulate(n_best, self._lists.search_values(n_best), self._features)
+        assert n_best.derivations
+        values, parents = stack(table, self._combiner.names), n_best.parents
+        scores = self._combiner(values)
         return [
             Piece(
                 source,
-                parts.encoder.words(derivations.words.row(row), source),
-                derivations.steps.row(row),
-                k_best.links.row(row),
-                features[row],
+                n_best.spell(n_best.hypotheses.row(row)),
+                n_best.derivations.steps.row(parents[row]),
+                n_best.links.row(row),
+                values[row, 1:],
                 float(scores[row]),
+                int(parents[row]),
+                float(n_best.scores[row]),
+                n_best.added[row - n_best.originals][0] if row >= n_best.originals else None,
             )
             for row in np.argsort(-scores, kind="stable")[:n]
         ]
 
     def _write(self, line: str, score: float, pieces: Sequence[Piece]) -> Translation:
-        sentences, linked, written = [], [], 0
+        linked, written = [], 0
         for piece in pieces:
             tokens = piece.source.tokens
             linked += [(tokens[source][1:], written + target) for source, target in piece.links.tolist()]
             written += len(piece.words)
-            first_letter = next((line[token.start] for token in tokens if token.text[0].isalpha()), "")
-            sentences.append((piece.words, not first_letter.islower()))
-        text, spans = self._parts.writer.write(sentences)
-        features = sum((piece.features for piece in pieces), np.zeros(len(self._names)))
+        text, spans = self._lists.write(((piece.source.tokens, piece.words) for piece in pieces), line)
+        features = sum((piece.features for piece in pieces), np.zeros(len(self.weights)))
         links = sorted((source, spans[target]) for source, target in linked)
-        return Translation(text, links, dict(zip(self._names, features.tolist(), strict=True)), score, pieces)
+        return Translation(
+            text, links, dict(zip(self.weights, features.tolist(), strict=True)), score, pieces
+        )

@@ -1,11 +1,17 @@
 """Features that look at whole translations, once the search is over."""
 
 import importlib.util
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 from mtcore.base.arrays import Array
 from mtcore.rescore.analysis import NBest
+
+Columns = Mapping[str, Array]
+"""Named values, one of each for each hypothesis."""
+
+Feature = Callable[[NBest], Columns]
+"""What every model and feature is to the rest of the engine. Several threads may call one at once."""
 
 
 def has_torch() -> bool:
@@ -13,10 +19,13 @@ def has_torch() -> bool:
 
 
 class Rescorer(Protocol):
-    """What every model and feature is to the rest of the engine."""
+    """A `Feature` that works out all its values at once."""
 
     @property
     def names(self) -> Sequence[str]: ...
 
     def values(self, n_best: NBest) -> Array:
-        """(hypotheses, names). Several threads may ask at once."""
+        """(hypotheses, names)"""
+
+    def __call__(self, n_best: NBest) -> Columns:
+        return dict(zip(self.names, self.values(n_best).T, strict=True))

@@ -84,10 +84,11 @@ def test_an_interrupted_run_continues_to_the_same_model(train, tmp_path):
 
 
 def test_without_torch_it_trains_and_says_so_once(train, monkeypatch):
-    monkeypatch.setattr(training, "has_torch", lambda: False)
+    monkeypatch.setattr("mtcore.pipeline.rescoring.has_torch", lambda: False)
     model = train(log=(log := Log()), rescore={"enabled": True})
     assert sum("neural" in line for line in log.lines) == 1
-    assert "neural" not in model.stages
+    assert "rescore" in model.stages
+    assert not any(stage.startswith("neural") for stage in model.stages)
 
 
 def test_a_language_with_no_parser_gets_a_phrase_based_model(tmp_path, samples):

@@ -8,8 +8,8 @@ from threading import Event
 from mtcore.base.progress import Progress
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.rescoring import can_rescore
 from mtcore.pipeline.translator import Translator
-from mtcore.rescore.rescorer import has_torch
 from workbench.engines import Engine, one_line
 from workbench.records import Output
 
@@ -28,7 +28,7 @@ class ModelEngine(Engine):
             "fingerprint": self._model.fingerprint,
             "training_text": self._model.stages["text"].removeprefix("text-"),
             "settings": self._model.settings,
-            "rescore": rescore and self._parts.config.rescore.enabled and has_torch(),
+            "rescore": rescore and can_rescore(self._parts.config),
         }
 
     def translate(self, sources: Sequence[str], progress: Progress, stop: Event) -> Generator[Output]:

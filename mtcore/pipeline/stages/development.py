@@ -11,14 +11,15 @@ from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.base.threads import ordered_map
 from mtcore.decode.decoder import Decoder
-from mtcore.decode.hypergraph import Derivations, Sentence
+from mtcore.decode.hypergraph import Derivations
+from mtcore.decode.input import Input
 from mtcore.pipeline.stages.job import Job
 from mtcore.tune.bleu import bleu_statistics, corpus_bleu
 from mtcore.tune.mira import Candidates
 
 
 class Example(NamedTuple):
-    sentence: Sentence
+    source: Input
     reference: Array
 
 
@@ -47,7 +48,7 @@ def development_set(job: Job, progress: Progress) -> DevSet:
     examples = []
     for line, tokens, words in fresh or pairs:
         encoded = parts.encoder.encode(line, tokens)
-        examples.append(Example(encoded.sentence, parts.encoder.reference_ids(words, encoded)))
+        examples.append(Example(encoded, parts.encoder.reference_ids(words, encoded)))
     Random(0).shuffle(examples)
     size = parts.config.tune.sentences
     return DevSet(examples[:size], examples[size : 2 * size] if len(examples) >= 1.5 * size else examples)
@@ -64,7 +65,7 @@ def candidates(
     with job.progress.task(description, len(examples)) as advance:
 
         def translate(example: Example) -> Candidates:
-            derivations = decoder.decode(example.sentence, k)
+            derivations = decoder.decode(example.source.sentence, k)
             advance(1)
             return Candidates(values(derivations), bleu_statistics(derivations.words, example.reference))
 

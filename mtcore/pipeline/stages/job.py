@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from mtcore.base.progress import Progress
 from mtcore.pipeline.materials import Materials
+from mtcore.pipeline.model import Draft
 from mtcore.pipeline.parts import Parts
 from mtcore.syntax.dependencies import load_parser
 
@@ -41,6 +42,14 @@ class RunStage(Protocol):
         self, name: str, build: Callable[[Path, Job], None], after: Sequence[str], *inputs: object
     ) -> None:
         """Have `build` fill the stage's folder, unless it has for these earlier stages and inputs."""
+
+
+def stage_runner(draft: Draft, job: Job) -> RunStage:
+    def stage(name: str, build: Callable[[Path, Job], None], after: Sequence[str], *inputs: object) -> None:
+        earlier = [draft.model.stages[other] for other in after]
+        draft.stage(name, [earlier, inputs], lambda folder: build(folder, job))
+
+    return stage
 
 
 def write_json(path: Path, data: object) -> None:

@@ -1,0 +1,114 @@
+"""Commands that rescore other systems' n-best lists, and measure what each feature gains."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mtcore.base.errors import UserError
+from mtcore.base.terminal import TerminalProgress, example, printable
+from mtcore.cli.common import Jobs
+from mtcore.cli.models import ModelFolder
+
+if TYPE_CHECKING:
+    from mtcore.pipeline.ablation import Row
+
+app = typer.Typer()
+
+
+@app.command(
+    epilog=example("mtcore rescore model test.de test.nbest", "--tune dev.de dev.nbest dev.en > test.en")
+)
+def rescore(
+    model: ModelFolder,
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="The text that was translated.")],
+    lists: Annotated[Path, typer.Argument(metavar="NBEST", help="Its n-best lists, as Moses writes them.")],
+    tune: Annotated[
+        tuple[Path, Path, Path] | None,
+        typer.Option(metavar="SOURCE NBEST REFERENCE", help="The same system's lists of a dev set."),
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the tuned weights.")] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Weights from --save, in place of --tune.")
+    ] = None,
+    nbest: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Write the N best, with their new scores.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Choose anew from the n-best lists of any system, with a model's features."""
+    if bool(tune) == bool(weights) or (save and not tune):
+        raise UserError("give --tune SOURCE NBEST REFERENCE, or the --weights FILE that its --save wrote")
+    if save and (save.exists() or not save.parent.is_dir()):
+        raise UserError(
+            f"{save}: {'exists' if save.exists() else 'no such folder'}; name a new file for --save"
+        )
+    from mtcore.pipeline.model import Model
+
+    opened = Model.open(model)
+
+    from mtcore.pipeline.foreign import ForeignRescorer, read_items
+    from mtcore.rescore.combining import Combiner
+    from mtcore.text.nbest import format_entry
+
+    items, dev = read_items(source, lists), read_items(*tune) if tune else []
+    combiner = Combiner.load(weights) if weights else None
+    rescorer = ForeignRescorer(opened, jobs, TerminalProgress())
+    combiner = combiner or rescorer.tune(dev)
+    if save:
+        combiner.save(save)
+    for number, entries in enumerate(rescorer.rescore(items, combiner)):
+        best = [entries[0].text if entries else ""]
+        lines = [format_entry(number, *entry) for entry in entries[:nbest]] if nbest else best
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+
+
+@app.command(epilog=example("mtcore ablate model --dev data/dev --test data/test"))
+def ablate(
+    model: ModelFolder,
+    dev: Annotated[Path, typer.Option(metavar="PREFIX", help="The model's dev set, to tune the weights on.")],
+    test: Annotated[Path, typer.Option(metavar="PREFIX", help="Other text, to measure on.")],
+    feature: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Measure this one. Repeatable. [default: all]")
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Settings with more neural models to train and measure."),
+    ] = None,
+    format: Annotated[
+        Literal["table", "json"], typer.Option(case_sensitive=False, help="A Markdown table, or JSON.")
+    ] = "table",
+    jobs: Jobs = None,
+) -> None:
+    """Print each rescoring feature's gain alone, its significance and its cost."""
+    from mtcore.pipeline.model import Model
+
+    opened = Model.open(model)
+
+    from mtcore.pipeline import ablation
+    from mtcore.pipeline.config import Config
+
+    more = Config.load(config) if config else None
+    rows, signature = ablation.ablate(opened, dev, test, feature or (), more, jobs, TerminalProgress())
+    if format == "json":
+        print(json.dumps({"rows": [row._asdict() for row in rows], "signature": signature}, indent=1))
+    else:
+        print(*_table(rows), f"\nThe mean of {ablation.SEEDS} tuning seeds. BLEU: {signature}", sep="\n")
+
+
+def _table(rows: list["Row"]) -> list[str]:
+    def cell(value: float | None, form: str) -> str:
+        return "" if value is None else format(value, form)
+
+    cells = [["", "Against", "BLEU", "Gain", "p", "ms/sentence"]]
+    for name, bleu, against, gain, p, cost in rows:
+        figures = [cell(bleu, ".2f"), cell(gain, "+z.2f"), cell(p, ".3f"), cell(cost, ".1f")]
+        cells.append([printable(name), against or "", *figures])
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * (width - 1) + "-:"[place > 1] for place, width in enumerate(widths)])
+    return [
+        "| " + " | ".join(f"{text:{'<>'[n > 1]}{widths[n]}}" for n, text in enumerate(line)) + " |"
+        for line in cells
+    ]
