@@ -29,10 +29,10 @@ from mtcore.text.lines import write_lines
 
 TUNE = """
 $SCRIPTS/training/mert-moses.pl "$PWD/source" "$PWD/target" $BIN/moses "$PWD/start.ini" --mertdir $BIN \
-    --working-dir "$PWD/rounds" --batch-mira --no-filter-phrase-table --maximum-iterations 6 \
+    --working-dir "$PWD/rounds" --batch-mira --no-filter-phrase-table --maximum-iterations {rounds} \
     --decoder-flags "-v 0"
 """
-DEV_SENTENCES = 500
+DEV_SENTENCES, ROUNDS = 500, {"syntax": 3, "phrase": 4}
 
 
 def timed(function, *arguments):
@@ -64,7 +64,7 @@ def train_moses(moses, kind, parts, dev):
         write_lines(folder / "target", tokens(parts.target_preparer, dev.target[:DEV_SENTENCES]))
         (folder / "start.ini").write_text(SETTINGS[kind].format(work=moses.work, tables=folder))
 
-    return training, moses.step(f"{kind}-tuning", TUNE, prepare)
+    return training, moses.step(f"{kind}-tuning", TUNE.format(rounds=ROUNDS[kind]), prepare)
 
 
 def time_our_stages(parts, dev):

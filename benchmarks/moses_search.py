@@ -100,7 +100,7 @@ def write_model(parts, inputs, scores, weight, folder):
         source, target, _, links, _ = line.split(" ||| ")
         table.add(f"{source} ||| {target} ||| {math.exp(scores[rule]):.7g} ||| {links}")
     for source in inputs:
-        copies = parts.encoder.words(source.sentence.copies, source)
+        copies = parts.encoder.words(source.sentence.copies.values, source)
         for token, copy, rule in zip(source.tokens, copies, source.sentence.copy_rules, strict=True):
             label, score = escape(grammar.labels[grammar.rules.labels[rule, 0]]), math.exp(scores[rule])
             table.add(f"{escape(token.text)} [X] ||| {escape(copy)} [{label}] ||| {score:.7g} ||| 0-0")

@@ -2,11 +2,12 @@
 
 from mtcore.base import terminal
 from mtcore.base.commands import program
-from mtcore.cli import align, exchange, models, neural, rescore
+from mtcore.cli import align, exchange, explain, models, neural, rescore
 
 app = program(
     "Train a syntax-based translation model, and translate with it.",
     models.app,
+    explain.app,
     rescore.app,
     align.app,
     exchange.app,

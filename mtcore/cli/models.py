@@ -13,6 +13,8 @@ from mtcore.text.languages import LanguagePair
 app = typer.Typer()
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="The model's folder.")]
+Rescoring = Annotated[bool, typer.Option(help="Let the rescorer choose among the best.")]
+FixesFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Entries to add and rules to block.")]
 
 
 @app.command(epilog=example("mtcore train model --lang de-en --corpus data/news --dev data/dev"))
@@ -80,7 +82,8 @@ def train(
 @app.command(epilog=example("mtcore translate model < test.de > test.en"))
 def translate(
     model: ModelFolder,
-    rescore: Annotated[bool, typer.Option(help="Let the neural model choose among the best.")] = True,
+    rescore: Rescoring = True,
+    fixes: FixesFile = None,
     nbest: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=10_000, help="Write N-best lists, as Moses does.")
     ] = None,
@@ -91,11 +94,18 @@ def translate(
 
     opened = Model.open(model)
 
+    from mtcore.pipeline.fixes import read_fixes
     from mtcore.pipeline.translator import Translator
     from mtcore.text.lines import stream_lines
     from mtcore.text.nbest import format_entry
 
-    translator = Translator(opened, rescore=rescore, jobs=jobs, progress=TerminalProgress())
+    translator = Translator(
+        opened,
+        rescore=rescore,
+        jobs=jobs,
+        progress=TerminalProgress(),
+        fixes=read_fixes(fixes) if fixes else (),
+    )
     # Not sys.stdin: Python aborts at exit if a thread is still reading that.
     stdin = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     for number, found in enumerate(translator.n_best(stream_lines(stdin, "stdin"), nbest or 1)):

@@ -6,6 +6,7 @@ best without the n-gram models are scored in full; then each candidate that is t
 
 import numpy as np
 
+from mtcore.base.arrays import Array
 from mtcore.base.hashing import MISSING
 from mtcore.base.kernels import ZERO, helper, inline
 from mtcore.decode.cells import add_edge, close_cell, node_for, view_of
@@ -20,11 +21,18 @@ from mtcore.lm.model import EMPTY, word_piece
 
 @helper
 def fill_cell(
-    chart: Chart, scoring: Scoring, pruning: Pruning, cell: int, start: int, end: int, copy: int, bonus: float
+    chart: Chart,
+    scoring: Scoring,
+    pruning: Pruning,
+    cell: int,
+    start: int,
+    end: int,
+    copy: Array,
+    bonus: float,
 ) -> None:
     """Make nodes from the matches that wait for `end`.
 
-    `copy` is the word that a copy rule gives here, and `bonus` what any rule gains here.
+    `copy` is the words that a copy rule gives here, and `bonus` what any rule gains here.
     """
     first = chart.used[0].nodes
     if chart.waiting[end] == NONE:
@@ -84,7 +92,7 @@ def _choose_corners(chart: Chart, scoring: Scoring, pruning: Pruning, number: in
 
 
 @inline
-def _score(chart: Chart, scoring: Scoring, number: int, copy: int) -> float:
+def _score(chart: Chart, scoring: Scoring, number: int, copy: Array) -> float:
     """A candidate's full score. Its states are noted."""
     candidate = chart.candidates[number]
     ranked = scoring.ranked[candidate.ranked]
@@ -96,13 +104,14 @@ def _score(chart: Chart, scoring: Scoring, number: int, copy: int) -> float:
         edges, total = EMPTY, np.float32(0)
         for place in range(scoring.targets.offsets[ranked.rule], scoring.targets.offsets[ranked.rule + 1]):
             symbol = scoring.targets.values[place]
-            if symbol >= 0 or symbol == COPY:
-                guess, piece = word_piece(model, symbol if symbol >= 0 else copy)
-                total += guess
-            else:
-                piece = chart.states[chart.choices[candidate.choices[~symbol]].node, which]
-            gain, edges = cached_join(model, chart.seams[which], edges, piece)
-            total += gain
+            for step in range(len(copy) if symbol == COPY else 1):
+                if symbol >= 0 or symbol == COPY:
+                    guess, piece = word_piece(model, symbol if symbol >= 0 else copy[step])
+                    total += guess
+                else:
+                    piece = chart.states[chart.choices[candidate.choices[~symbol]].node, which]
+                gain, edges = cached_join(model, chart.seams[which], edges, piece)
+                total += gain
         score += scoring.model_weights[which] * total
         chart.candidate_states[number, which] = EMPTY if ranked.rule == BuiltIn.END else edges
     return score + _check(chart, scoring, number, ranked.rule)

@@ -42,9 +42,10 @@ def _read(steps: Ragged, offsets: Array, places: Array, training: Ragged, number
                 learned = row_of(training, place.sentence)
                 tops[at] = _apply(derivation, at, place.target, learned, tops, parse)
             elif step.rule >= BuiltIn.COPY_NUMBER:
-                tops[at] = step.target[0]
-                parse[tops[at]].head = ROOT
-                parse[tops[at]].role = number if step.rule == BuiltIn.COPY_NUMBER else name
+                tops[at] = step.target[1] - 1
+                for word in range(step.target[0], step.target[1]):
+                    parse[word].head = ROOT if word == tops[at] else tops[at]
+                    parse[word].role = number if step.rule == BuiltIn.COPY_NUMBER else name
     return words
 
 

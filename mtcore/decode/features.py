@@ -2,7 +2,7 @@
 
 A feature has two views of itself, which a test holds equal. For the search it adds weighted scores to
 the rules, or to the part of the `Context` that has the state it needs. For the tuner and for explanations it
-gives its values on whole derivations. Nothing else knows which features there are.
+gives its values on the steps of derivations. Nothing else knows which features there are.
 """
 
 from abc import ABC, abstractmethod
@@ -15,10 +15,10 @@ import numpy as np
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.kernels import kernel, row_of
 from mtcore.base.threads import shards
-from mtcore.decode.hypergraph import NONE, Derivations, Sentence
+from mtcore.decode.hypergraph import NONE, Derivations, Sentence, word_owners
 from mtcore.grammar.constraints.equations import NO_EQUATIONS, Equations
 from mtcore.grammar.table import Grammar
-from mtcore.lm.model import EMPTY, LanguageModel, join, score_sentences, word_piece
+from mtcore.lm.model import EMPTY, LanguageModel, join, score_sentences, score_words, word_piece
 
 Weights = Mapping[str, float]
 
@@ -41,8 +41,12 @@ class Feature(ABC):
     def names(self) -> Sequence[str]: ...
 
     @abstractmethod
+    def by_step(self, derivations: Derivations) -> Array:
+        """(steps of all the derivations, names)"""
+
     def values(self, derivations: Derivations) -> Array:
         """(derivations, names)"""
+        return np.add.reduceat(self.by_step(derivations), derivations.steps.offsets[:-1])
 
     def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:  # noqa: B027
         """Add what each rule scores wherever it is used, or a guess at it if that depends on the context."""
@@ -68,9 +72,8 @@ class RuleFeatures(Feature):
     def names(self) -> Sequence[str]:
         return self._grammar.rule_features
 
-    def values(self, derivations: Derivations) -> Array:
-        rows = self._grammar.rules.features[derivations.steps.values["rule"]]
-        return np.add.reduceat(rows.astype(np.float32), derivations.steps.offsets[:-1])
+    def by_step(self, derivations: Derivations) -> Array:
+        return np.asarray(self._grammar.rules.features[derivations.steps.values["rule"]], np.float32)
 
     def add_to_rules(self, weights: Array, scores: Array, guesses: Array) -> None:
         for part in shards(len(scores), 1 << 16):
@@ -88,14 +91,14 @@ class LabelFeatures(Feature):
     def names(self) -> Sequence[str]:
         return self._grammar.substitution_features
 
-    def values(self, derivations: Derivations) -> Array:
+    def by_step(self, derivations: Derivations) -> Array:
         steps, rules = derivations.steps, self._grammar.rules
         labels = rules.labels[steps.values["rule"]]
         parents, slots = np.nonzero(steps.values["children"] != NONE)
         rows = steps.row_numbers[parents]
         children = steps.offsets[rows] + steps.values["children"][parents, slots]
         found = rules.substitutions[:, labels[children, 0], labels[parents, 1 + slots]]
-        return np.stack([np.bincount(rows, column, steps.size) for column in found], axis=1)
+        return np.stack([np.bincount(parents, column, len(labels)) for column in found], axis=1)
 
     def add_to_context(self, weights: Array, context: Context) -> None:
         context.substitutions += np.tensordot(weights, self._grammar.rules.substitutions, 1)
@@ -111,6 +114,15 @@ class NgramFeature(Feature):
     def names(self) -> Sequence[str]:
         return [self._name]
 
+    def by_step(self, derivations: Derivations) -> Array:
+        """Each word's score in its whole context goes to the rule that gave the word."""
+        owners = [
+            np.append(word_owners(derivations.steps.row(row)), 0) + first
+            for row, first in enumerate(derivations.steps.offsets[:-1])
+        ]
+        scores = score_words(self._model, derivations.words)
+        return np.bincount(np.concatenate(owners), scores, len(derivations.steps.values))[:, None]
+
     def values(self, derivations: Derivations) -> Array:
         return score_sentences(self._model, derivations.words)[:, None]
 
@@ -122,11 +134,11 @@ class NgramFeature(Feature):
 
     @cached_property
     def _out_of_context(self) -> Array:
-        return _score_words(self._model, self._grammar.rules.targets)
+        return _score_rules(self._model, self._grammar.rules.targets)
 
 
 @kernel
-def _score_words(model: LanguageModel, targets: Ragged) -> Array:
+def _score_rules(model: LanguageModel, targets: Ragged) -> Array:
     scores = np.zeros(len(targets.offsets) - 1, np.float32)
     for rule in range(len(scores)):
         edges = EMPTY

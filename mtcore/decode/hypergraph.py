@@ -31,11 +31,11 @@ class Hypergraph(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    """The input of a search: int64, one of each for each source word."""
+    """The input of a search: one of each for each source word."""
 
     words: Array
     copy_rules: Array  # The built-in rule that lets the word through untranslated,
-    copies: Array  # and the target word that it then is. One that is not in the vocabulary has an id past it.
+    copies: Ragged  # and the int32 target words that it then gives. A new word has an id past the vocabulary.
     heads: Array  # In the source's dependency tree; all ROOT if the model does not parse its source.
 
 
@@ -46,3 +46,21 @@ class Derivations(NamedTuple):
     steps: Ragged  # STEP records in pre-order
     scores: Array
     sentence: Sentence
+
+    def including(self, other: "Derivations") -> "Derivations":
+        """With one more at the end, in place of any that has its words."""
+        rows = np.flatnonzero(
+            [not np.array_equal(self.words.row(it), other.words.values) for it in range(len(self.scores))]
+        )
+        words, steps = (
+            Ragged.join([own.take(rows), more]) for own, more in zip(self[:2], other[:2], strict=True)
+        )
+        return Derivations(words, steps, np.append(self.scores[rows], other.scores), self.sentence)
+
+
+def word_owners(steps: Array, side: str = "target") -> Array:
+    """For each word on one side of a derivation, the place of the step whose own word it is."""
+    owners = np.zeros(steps[0][side][1], np.int64)
+    for place, (start, end) in enumerate(steps[side].tolist()):
+        owners[start:end] = place
+    return owners

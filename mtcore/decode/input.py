@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.base.arrays import Array
+from mtcore.base.arrays import Array, Ragged
+from mtcore.decode.entries import Entries
 from mtcore.decode.hypergraph import Sentence
 from mtcore.grammar.table import BuiltIn
 from mtcore.syntax.dependencies import ROOT, Parse
@@ -22,6 +23,7 @@ class Input(NamedTuple):
     sentence: Sentence
     new_words: list[str]  # Copied words that the target vocabulary lacks; their ids follow its own.
     line: str  # The raw text that the tokens point into.
+    fixed: Sequence[int] = ()  # The tokens that a user's entry translates.
 
 
 class Encoder:
@@ -32,26 +34,28 @@ class Encoder:
         target: Vocabulary,
         has_rules: Array,
         learned: Learned,
+        entries: Entries,
         parse: Callable[[str, Sequence[Token]], Parse] | None = None,
     ) -> None:
         self._languages, self._source, self._target = languages, source, target
-        self._has_rules, self._parse = has_rules, parse
+        self._has_rules, self._entries, self._parse = has_rules, entries, parse
         self._endings, self._names = learned["endings"], frozenset(learned["names"])
 
     def encode(self, line: str, tokens: Sequence[Token]) -> Input:
         """`tokens` are some or all of the line's."""
         new_words: list[str] = []
-        columns = []
-        for token in tokens:
-            word, copy_rule = self._read(token.text)
-            # A name keeps the spelling that it came in; marks keep the form that says what they do.
-            copy = line[token.start : token.end] if token.text[0].isalnum() else token.text
-            columns.append(
-                (word, copy_rule, self._target_id(localize_number(copy, self._languages), new_words))
+        joined, translations = zip(*self._entries.apply(line, tokens), strict=True)
+        readings, copies = [], []
+        for token, translation in zip(joined, translations, strict=True):
+            # As an unknown word that is copied, an entry is out of the reach of all rules.
+            readings.append((UNKNOWN, BuiltIn.COPY_UNKNOWN) if translation else self._read(token.text))
+            copies.append(
+                [self._target_id(word, new_words) for word in translation or [self._copy(line, token)]]
             )
-        heads = np.array(self._parse(line, tokens).heads if self._parse else [ROOT] * len(tokens))
-        words, copy_rules, copies = np.array(columns, np.int64).T.copy()
-        return Input(tokens, Sentence(words, copy_rules, copies, heads), new_words, line)
+        heads = np.array(self._parse(line, joined).heads if self._parse else [ROOT] * len(joined))
+        words, copy_rules = np.array(readings, np.int64).T.copy()
+        fixed = [place for place, translation in enumerate(translations) if translation]
+        return Input(joined, Sentence(words, copy_rules, Ragged.of(copies), heads), new_words, line, fixed)
 
     def words(self, ids: Array, source: Input) -> list[str]:
         known = self._target.words
@@ -61,6 +65,14 @@ class Encoder:
         """Ids under which a reference matches the translations of `source`."""
         new_words = source.new_words.copy()
         return np.array([self._target_id(word, new_words) for word in words], np.int32)
+
+    def _copy(self, line: str, token: Token) -> str:
+        """A name keeps the spelling that it came in; marks keep the form that says what they do."""
+        return (
+            localize_number(line[token.start : token.end], self._languages)
+            if token.text[0].isalnum()
+            else token.text
+        )
 
     def _target_id(self, word: str, new_words: list[str]) -> int:
         if word in self._target.ids:

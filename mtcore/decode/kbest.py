@@ -38,7 +38,7 @@ _PROGRESS = np.dtype(
 class _Forest(NamedTuple):
     graph: Hypergraph
     targets: Ragged
-    copies: Array
+    copies: Ragged
     derivations: Array  # Derivation i is the best of node i.
     used: Array
     progress: Array
@@ -113,9 +113,11 @@ def _note_words(forest: _Forest, number: int) -> None:
     rule = forest.graph.edges[derivation.edge].rule
     hashed, power = 0, 1
     for symbol in row_of(forest.targets, rule):
-        if symbol >= 0 or symbol == COPY:
-            word = symbol if symbol >= 0 else forest.copies[forest.graph.nodes[derivation.node].start]
-            hashed, power = hashed * _BASE + mix(1, word), power * _BASE
+        if symbol >= 0:
+            hashed, power = hashed * _BASE + mix(1, symbol), power * _BASE
+        elif symbol == COPY:
+            for word in row_of(forest.copies, forest.graph.nodes[derivation.node].start):
+                hashed, power = hashed * _BASE + mix(1, word), power * _BASE
         else:
             below = forest.derivations[derivation.below[~symbol]]
             hashed, power = hashed * below.power + below.hash, power * below.power
@@ -219,7 +221,7 @@ def _read(forest: _Forest, best: Array) -> tuple[Array, Array, Array, Array]:
     """The words and steps of some derivations, each with its offsets."""
     longest_rule = 32
     steps = np.empty(len(best) * len(forest.stack), STEP)
-    words = np.empty(len(steps) * longest_rule, np.int32)
+    words = np.empty(len(steps) * longest_rule + len(best) * len(forest.copies.values), np.int32)
     word_offsets, step_offsets = np.zeros(len(best) + 1, np.int64), np.zeros(len(best) + 1, np.int64)
     for row in range(len(best)):
         size, length = _walk(forest, best[row], steps[step_offsets[row] :], words[word_offsets[row] :])
@@ -251,7 +253,11 @@ def _walk(forest: _Forest, top: int, steps: Array, words: Array) -> tuple[int, i
             step.children[~symbol] = size
             stack[depth, 0], stack[depth, 1], stack[depth, 2] = derivation.below[~symbol], size, 0
             depth, size = depth + 1, size + 1
+        elif symbol == COPY:
+            for word in row_of(forest.copies, node.start):
+                words[length] = word
+                length += 1
         elif symbol not in (BEGIN, END):
-            words[length] = forest.copies[node.start] if symbol == COPY else symbol
+            words[length] = symbol
             length += 1
     return size, length

@@ -20,15 +20,16 @@ def _links(steps: Ragged, places: Array, training: Ragged) -> tuple[Array, Array
     room = 0
     for step in steps.values:
         sentence = places[step.rule].sentence
-        room += 1 + training.offsets[sentence + 1] - training.offsets[sentence]
+        room += step.target[1] - step.target[0] + training.offsets[sentence + 1] - training.offsets[sentence]
     links, offsets = np.empty(room, LINK), np.zeros(len(steps.offsets), np.int64)
     size = 0
     for row in range(len(offsets) - 1):
         derivation = row_of(steps, row)
         for step in derivation:
             if BuiltIn.COPY_NUMBER <= step.rule <= BuiltIn.COPY_INFLECTED_NAME:
-                links[size].source, links[size].target = step.source[0], step.target[0]
-                size += 1
+                for word in range(step.target[0], step.target[1]):
+                    links[size].source, links[size].target = step.source[0], word
+                    size += 1
             place = places[step.rule]
             for link in row_of(training, place.sentence):
                 if _is_own_word(place.source, link.source):

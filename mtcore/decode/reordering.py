@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtcore.base.arrays import Array
-from mtcore.base.kernels import inline, kernel, row_of
+from mtcore.base.kernels import inline, kernel
 from mtcore.decode.features import Context, Feature
 from mtcore.decode.hypergraph import NONE, Derivations
 from mtcore.grammar.orientation import AFTER, APART, BEFORE, IN_ORDER, SWAPPED
@@ -22,7 +22,7 @@ class ReorderingFeatures(Feature):
     def names(self) -> Sequence[str]:
         return [*(f"{kind} {side}" for side in ("before", "after") for kind in _KINDS), "distortion"]
 
-    def values(self, derivations: Derivations) -> Array:
+    def by_step(self, derivations: Derivations) -> Array:
         return _values(derivations, self._orientations[derivations.sentence.words])
 
     def add_to_context(self, weights: Array, context: Context) -> None:
@@ -37,10 +37,11 @@ def orientation(last_start: int, last_end: int, start: int, end: int) -> int:
 
 @kernel
 def _values(derivations: Derivations, orientations: Array) -> Array:
-    values = np.zeros((len(derivations.scores), 7), np.float32)
-    for number in range(len(values)):
+    values = np.zeros((len(derivations.steps.values), 7), np.float32)
+    for row in range(len(derivations.scores)):
         last_start = last_end = 0
-        for step in row_of(derivations.steps, number):
+        for number in range(derivations.steps.offsets[row], derivations.steps.offsets[row + 1]):
+            step = derivations.steps.values[number]
             if step.children[0] == NONE and step.rule != BuiltIn.BEGIN:
                 start, end = int(step.source[0]), int(step.source[1])
                 kind = orientation(last_start, last_end, start, end)

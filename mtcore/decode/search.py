@@ -2,13 +2,12 @@
 
 from mtcore.base.arrays import Array
 from mtcore.base.hashing import MISSING, find_child
-from mtcore.base.kernels import ZERO, helper, kernel
+from mtcore.base.kernels import ZERO, helper, kernel, row_of
 from mtcore.decode.chart import Chart, Pruning, Scoring, cell_of, glued_cell
 from mtcore.decode.cube import fill_cell
 from mtcore.decode.hypergraph import NONE, Sentence
 from mtcore.decode.matching import add_match, follow
 from mtcore.grammar.table import ROOT, BuiltIn
-from mtcore.text.vocabulary import UNKNOWN
 
 
 @kernel
@@ -38,7 +37,9 @@ def fill_chart(
             if node != MISSING:
                 follow(chart, trie, index, words, node, max(start + 1, end - 1), cell, last)
             cell = cell_of(len(words), start, end)
-            fill_cell(chart, scoring, pruning, cell, start, end, sentence.copies[start], spans[start, end])
+            fill_cell(
+                chart, scoring, pruning, cell, start, end, row_of(sentence.copies, start), spans[start, end]
+            )
             node = trie[ROOT].after_slot if chart.cells[cell].first < chart.cells[cell].end else MISSING
 
 
@@ -51,7 +52,7 @@ def glue(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
         for middle in range(max(0, end - pruning.max_span), end):
             cells = add_match(chart, end, BuiltIn.GLUE, BuiltIn.GLUE + 1, 2).cells
             cells[0], cells[1] = glued_cell(middle), cell_of(words, middle, end)
-        fill_cell(chart, scoring, pruning, glued_cell(end), 0, end, UNKNOWN, ZERO)
+        fill_cell(chart, scoring, pruning, glued_cell(end), 0, end, scoring.targets.values[:0], ZERO)
     finish(chart, scoring, pruning, words)
 
 
@@ -59,10 +60,10 @@ def glue(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
 def begin(chart: Chart, scoring: Scoring, pruning: Pruning) -> None:
     chart.used[0].matches = 0
     add_match(chart, 0, BuiltIn.BEGIN, BuiltIn.BEGIN + 1, 0)
-    fill_cell(chart, scoring, pruning, glued_cell(0), 0, 0, UNKNOWN, ZERO)
+    fill_cell(chart, scoring, pruning, glued_cell(0), 0, 0, scoring.targets.values[:0], ZERO)
 
 
 @helper
 def finish(chart: Chart, scoring: Scoring, pruning: Pruning, words: int) -> None:
     add_match(chart, words, BuiltIn.END, BuiltIn.END + 1, 1).cells[0] = glued_cell(words)
-    fill_cell(chart, scoring, pruning, glued_cell(words + 1), 0, words, UNKNOWN, ZERO)
+    fill_cell(chart, scoring, pruning, glued_cell(words + 1), 0, words, scoring.targets.values[:0], ZERO)

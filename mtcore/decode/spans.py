@@ -22,11 +22,11 @@ class SpanFeature(Feature):
     def of_spans(self, sentence: Sentence) -> Array:
         """(starts, ends, names), each of the first two up to the sentence's length."""
 
-    def values(self, derivations: Derivations) -> Array:
+    def by_step(self, derivations: Derivations) -> Array:
         steps = derivations.steps
         found = self.of_spans(derivations.sentence)[*steps.values["source"].T]
         found[steps.values["rule"] <= BuiltIn.END] = 0
-        return np.add.reduceat(found, steps.offsets[:-1])
+        return np.asarray(found)
 
     def add_to_spans(self, weights: Array, sentence: Sentence, scores: Array) -> None:
         scores += self.of_spans(sentence) @ weights

@@ -20,9 +20,8 @@ class ConstraintFeatures(Feature):
     def names(self) -> Sequence[str]:
         return self._names
 
-    def values(self, derivations: Derivations) -> Array:
-        steps = derivations.steps
-        return np.add.reduceat(failures_by_step(steps, self._equations), steps.offsets[:-1])
+    def by_step(self, derivations: Derivations) -> Array:
+        return failures_by_step(derivations.steps, self._equations)
 
     def add_to_context(self, weights: Array, context: Context) -> None:
         context.equations, context.failure_weights = self._equations, weights

@@ -30,13 +30,15 @@ def build_grammar(
     for field in PLACE.names or ():
         places[field][len(BuiltIn) :] = occurrences[field]
     starts = np.flatnonzero(np.diff(occurrences["source_key"], prepend=0)) + len(BuiltIn)
-    trie = build_trie(_sides(places[starts], treebank.source, "source"), np.append(starts, len(places)))
+    trie = build_trie(sides_at(places[starts], treebank.source, "source"), np.append(starts, len(places)))
 
     substitutions = _substitutions(counted, len(labels))
     rules = Rules(
         trie=trie,
         trie_index=index_trie(trie),
-        targets=Ragged.join([built_in_targets(), _sides(places[len(BuiltIn) :], treebank.target, "target")]),
+        targets=Ragged.join(
+            [built_in_targets(), sides_at(places[len(BuiltIn) :], treebank.target, "target")]
+        ),
         labels=np.concatenate([_built_in_labels(treebank, words, len(labels)), occurrences["labels"]]),
         features=features,
         ids=np.append(np.arange(len(BuiltIn)), _stable_ids(occurrences, labels)),
@@ -96,7 +98,7 @@ def build_trie(sources: Ragged, rule_offsets: Array) -> Array:
     return trie
 
 
-def _sides(places: Array, text: Ragged, side: str) -> Ragged:
+def sides_at(places: Array, text: Ragged, side: str) -> Ragged:
     offsets = offsets_of(count_words(places, side) + count_slots(places))
     symbols = _read_symbols(text.values, text.offsets[places["sentence"]], places[side].copy(), offsets[-1])
     return Ragged(symbols, offsets)

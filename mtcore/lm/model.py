@@ -103,15 +103,20 @@ def _longest_match(model: LanguageModel, context: int, symbol: int) -> tuple[flo
     return backoff, symbol + 1
 
 
-@kernel
 def score_sentences(model: LanguageModel, sentences: Ragged) -> Array:
     """The log probability of each sentence, its end included."""
-    scores = np.zeros(len(sentences.offsets) - 1)
-    for sentence in range(len(scores)):
+    return np.add.reduceat(score_words(model, sentences), sentences.offsets[:-1] + np.arange(sentences.size))
+
+
+@kernel
+def score_words(model: LanguageModel, sentences: Ragged) -> Array:
+    """The log probability of each word, and after a sentence's words that of its end."""
+    scores = np.empty(len(sentences.values) + len(sentences.offsets) - 1)
+    for sentence in range(len(sentences.offsets) - 1):
         _, edges = word_piece(model, BEGIN)
         end = sentences.offsets[sentence + 1]
         for place in range(sentences.offsets[sentence], end + 1):
             guess, piece = word_piece(model, sentences.values[place] if place < end else END)
             gain, edges = join(model, edges, piece)
-            scores[sentence] += guess + gain
+            scores[place + sentence] = guess + gain
     return scores

@@ -73,10 +73,7 @@ def read_materials(
         found.corpora.append(Corpus("dictionary", source, target, is_dictionary=True))
     if gold := extras.get("gold"):
         found.lesson = read_lesson(*gold, config.align.method, None)
-    if isinstance(config.syntax.constraints, str):
-        found.constraints = load_constraints(Path(config.syntax.constraints))
-    elif config.syntax.constraints:
-        found.constraints = constraints_for(languages.target)
+    found.constraints = read_constraints(config, languages)
     if links := extras.get("links"):
         found.links = Ragged.join(map(_read_links, links, texts))
     for path, text in zip(extras.get("trees", ()), texts, strict=False):
@@ -91,6 +88,12 @@ def read_materials(
             paths = [given] if isinstance(given, Path) else cast(Sequence[Path], given)
             found.digests[name] = [_digest(path) for path in paths]
     return found
+
+
+def read_constraints(config: Config, languages: LanguagePair) -> dict[str, Constraint]:
+    if isinstance(config.syntax.constraints, str):
+        return load_constraints(Path(config.syntax.constraints))
+    return constraints_for(languages.target) if config.syntax.constraints else {}
 
 
 def _check_choices(corpora: int, extras: Extras, config: Config) -> None:

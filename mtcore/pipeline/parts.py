@@ -1,8 +1,10 @@
 """The parts of a model, each loaded from its stage's folder on first use."""
 
+import copy
 import json
+from collections.abc import Iterable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -10,17 +12,21 @@ from mtcore.base.arrays import Array, Ragged, load_arrays
 from mtcore.base.progress import Progress
 from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
+from mtcore.decode.entries import Entries
 from mtcore.decode.features import Feature, LabelFeatures, NgramFeature, RuleFeatures, Weights
 from mtcore.decode.input import Encoder
 from mtcore.decode.reordering import ReorderingFeatures
 from mtcore.decode.spans import MarkFeatures, SourceTreeFeatures
 from mtcore.decode.unification import ConstraintFeatures
 from mtcore.grammar.constraints.equations import Equations
+from mtcore.grammar.extract import Limits
 from mtcore.grammar.moses import Table
+from mtcore.grammar.spelling import Speller
 from mtcore.grammar.table import Grammar
 from mtcore.grammar.treebank import Treebank
 from mtcore.lm.model import LanguageModel
 from mtcore.pipeline.config import Config
+from mtcore.pipeline.fixes import Fix, block
 from mtcore.pipeline.model import Model
 from mtcore.syntax.dependencies import load_parser, parse_part
 from mtcore.syntax.parsed import ParsedText
@@ -37,9 +43,17 @@ if TYPE_CHECKING:
 
 
 class Parts:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, fixes: Iterable[Fix] = ()) -> None:
+        self.model, self.fixes = model, tuple(fixes)
         self.config = Config.of(model)
+
+    def with_fixes(self, fixes: Iterable[Fix]) -> Self:
+        """It shares the parts that are loaded, but for the two that fixes change."""
+        other = copy.copy(self)
+        other.fixes = tuple(fixes)
+        for name in ("encoder", "decoder"):
+            vars(other).pop(name, None)
+        return other
 
     def read_json(self, stage: str, name: str) -> Any:
         return json.loads((self.model.path(stage) / f"{name}.json").read_bytes())
@@ -78,6 +92,10 @@ class Parts:
         """For each sentence pair, the number of its line in the corpora, taken end to end."""
         return np.asarray(np.load(self.model.path("text") / "kept.npy"))
 
+    @property
+    def has_user_table(self) -> bool:
+        return self.bitext.source.size > len(self.corpora)
+
     @cached_property
     def user_table(self) -> Table:
         return load_arrays(self.model.path("text") / "table", Table)
@@ -112,6 +130,16 @@ class Parts:
         return Grammar.load(self.model.path("grammar"))
 
     @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.grammar.rules, self.treebank, self.source_vocabulary, self.target_vocabulary)
+
+    @property
+    def extraction_limits(self) -> Limits:
+        settings = self.config.grammar
+        limits = Limits(*(getattr(settings, name) for name in Limits._fields))
+        return limits._replace(phrases=settings.phrases or settings.kind == "phrase")
+
+    @cached_property
     def features(self) -> list[Feature]:
         features: list[Feature] = [RuleFeatures(self.grammar), LabelFeatures(self.grammar)]
         if self.config.grammar.kind == "phrase":
@@ -141,6 +169,11 @@ class Parts:
             self.target_vocabulary,
             self.grammar.words_with_rules(len(self.source_vocabulary)),
             self.source_preparer.learned,
+            Entries(
+                (it.source, self.target_preparer.as_written(it.target))
+                for it in self.fixes
+                if it.action == "add"
+            ),
             partial(parse_part, self.source_parser) if self.source_parser else None,
         )
 
@@ -152,4 +185,6 @@ class Parts:
     @cached_property
     def decoder(self) -> Decoder:
         ranked = np.asarray(np.load(self.model.path("tune") / "ranked.npy", mmap_mode="c"))
+        if self.fixes:
+            block(ranked, self.speller, self.fixes)
         return self.decoder_with(self.read_json("tune", "weights"), ranked)

@@ -1,17 +1,20 @@
 """Raw lines in, translations out."""
 
+import copy
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from mtcore.base.arrays import Array
 from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores, ordered_map
+from mtcore.decode.hypergraph import Derivations
 from mtcore.decode.input import Input
+from mtcore.pipeline.fixes import Fix
 from mtcore.pipeline.lists import Lists, Span
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
@@ -44,13 +47,23 @@ class Translation(NamedTuple):
 
 class Translator:
     def __init__(
-        self, model: Model, *, rescore: bool = True, jobs: int | None = None, progress: Progress | None = None
+        self,
+        model: Model,
+        *,
+        rescore: bool = True,
+        jobs: int | None = None,
+        progress: Progress | None = None,
+        fixes: Iterable[Fix] = (),
     ) -> None:
-        parts, progress = Parts(model), progress or Progress()
-        self._lists, self._jobs = Lists(parts, progress), jobs or all_cores()
+        self.parts = parts = Parts(model, fixes)
+        self._progress = progress = progress or Progress()
+        self.lists, self._jobs = Lists(parts, progress), jobs or all_cores()
+        for fix in parts.fixes:
+            if fix.action == "block" and not parts.speller.find(fix.source, fix.target):
+                progress.note(f"The model has no rule `{fix.source} ||| {fix.target}` to block.")
         if rescore and parts.config.rescore.enabled and not can_rescore(parts.config):
             progress.note("Translating without the neural rescorer; the `neural` extra (PyTorch) adds it.")
-        rescore = rescore and can_rescore(parts.config)
+        self.rescores = rescore = rescore and can_rescore(parts.config)
         search = parts.read_json("tune", "weights")
         self._features = load_features(parts) if rescore else {}
         self._k = parts.config.rescore.k_best if rescore else 1
@@ -66,6 +79,17 @@ class Translator:
         }
         """Of the features, in their order. A score is their weighted sum, plus any hidden layer's part."""
 
+    @property
+    def has_hidden_layer(self) -> bool:
+        return bool(len(self._combiner.outer))
+
+    def with_fixes(self, fixes: Iterable[Fix]) -> Self:
+        """The same loaded model, with these fixes in place of its own."""
+        other = copy.copy(self)
+        other.parts = self.parts.with_fixes(fixes)
+        other.lists = Lists(other.parts, self._progress)
+        return other
+
     def translate(self, lines: Iterable[str]) -> Iterator[Translation]:
         """One translation for each line, in order, each as soon as it is ready."""
         return (best for (best,) in self.n_best(lines, 1))
@@ -75,23 +99,31 @@ class Translator:
         return ordered_map(partial(self._line, n), lines, self._jobs)
 
     def _line(self, n: int, line: str) -> list[Translation]:
+        return self.combine(line, [self.rank(source, n, keep=n) for source in self.lists.sentences(line)], n)
+
+    def combine(self, line: str, lists: Iterable[Sequence[Piece]], n: int) -> list[Translation]:
+        """The best translations of a line, from those of each of its sentences."""
         choices: list[tuple[float, tuple[Piece, ...]]] = [(0.0, ())]
-        for source in self._lists.sentences(line):
-            pieces = self._sentence(source, n)
+        for pieces in lists:
             longer = (
-                (score + piece.score, (*chosen, piece)) for (score, chosen), piece in product(choices, pieces)
+                (score + piece.score, (*chosen, piece))
+                for (score, chosen), piece in product(choices, pieces[:n])
             )
             choices = heapq.nlargest(n, longer, key=lambda choice: choice[0])
         # Two derivations may differ in no more than the capital that the first word is given anyway.
         distinct: dict[str, Translation] = {}
-        for score, chosen in choices:
-            translation = self._write(line, score, chosen)
+        for _, chosen in choices:
+            translation = self.write(line, chosen)
             distinct.setdefault(translation.text, translation)
         return list(distinct.values())
 
-    def _sentence(self, source: Input, n: int) -> list[Piece]:
-        n_best = self._lists.search(source, max(n, self._k))
-        n_best, table = tabulate(n_best, self._lists.search_values(n_best), self._features)
+    def rank(
+        self, source: Input, n: int = 1, *, keep: int | None = None, besides: Derivations | None = None
+    ) -> list[Piece]:
+        """Translations of a sentence, best first: `n`, or as many as are rescored, and one `besides`."""
+        found = self.parts.decoder.decode(source.sentence, max(n, self._k))
+        n_best = self.lists.found(source, found.including(besides) if besides else found)
+        n_best, table = tabulate(n_best, self.lists.search_values(n_best), self._features)
         assert n_best.derivations
         values, parents = stack(table, self._combiner.names), n_best.parents
         scores = self._combiner(values)
@@ -107,16 +139,16 @@ class Translator:
                 float(n_best.scores[row]),
                 n_best.added[row - n_best.originals][0] if row >= n_best.originals else None,
             )
-            for row in np.argsort(-scores, kind="stable")[:n]
+            for row in np.argsort(-scores, kind="stable")[:keep]
         ]
 
-    def _write(self, line: str, score: float, pieces: Sequence[Piece]) -> Translation:
-        linked, written = [], 0
+    def write(self, line: str, pieces: Sequence[Piece]) -> Translation:
+        linked, written, score = [], 0, float(sum(piece.score for piece in pieces))
         for piece in pieces:
             tokens = piece.source.tokens
             linked += [(tokens[source][1:], written + target) for source, target in piece.links.tolist()]
             written += len(piece.words)
-        text, spans = self._lists.write(((piece.source.tokens, piece.words) for piece in pieces), line)
+        text, spans = self.lists.write(((piece.source.tokens, piece.words) for piece in pieces), line)
         features = sum((piece.features for piece in pieces), np.zeros(len(self.weights)))
         links = sorted((source, spans[target]) for source, target in linked)
         return Translation(

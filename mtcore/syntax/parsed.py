@@ -1,7 +1,7 @@
 """The dependency parses of a whole corpus, as flat arrays."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -21,8 +21,9 @@ class ParsedText:
     roles: list[Role]
 
     @classmethod
-    def of(cls, parses: Iterable[Parse]) -> Self:
-        numbers: dict[Role, int] = {}
+    def of(cls, parses: Iterable[Parse], known: Sequence[Role] = ()) -> Self:
+        """The `known` roles keep their numbers."""
+        numbers = {role: number for number, role in enumerate(known)}
         records, lengths = bytearray(), []
         for heads, roles in parses:
             columns = [heads, [numbers.setdefault(role, len(numbers)) for role in roles]]

@@ -29,9 +29,9 @@ class Tree(NamedTuple):
         return reversed(nodes)
 
 
-def flatten(trees: Iterable[Tree | None]) -> tuple[Ragged, list[str]]:
-    """One row of NODE records for each tree, and the labels' names."""
-    labels = {"X": NO_LABEL}
+def flatten(trees: Iterable[Tree | None], known: Sequence[str] = ("X",)) -> tuple[Ragged, list[str]]:
+    """One row of NODE records for each tree, and the labels' names, which start with the `known`."""
+    labels = {name: number for number, name in enumerate(known)}
 
     def label_id(name: str) -> int:
         return (

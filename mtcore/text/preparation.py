@@ -75,6 +75,11 @@ class Preparer:
             prepared.append(Token(word, start, end))
         return prepared
 
+    def as_written(self, line: str) -> list[str]:
+        """The words in the letter case that they have, and with no compound split."""
+        words = [token.text for token in self._tokenize(line)]
+        return fold_articles(words) if self.is_english else words
+
     def words(self, line: str) -> list[str]:
         return [token.text for token in self(line)]
 

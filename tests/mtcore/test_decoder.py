@@ -3,7 +3,7 @@
 import itertools
 import random
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -86,13 +86,15 @@ class World:
         features += self.more_features
         weights = {name: WEIGHTS[name] for feature in features for name in feature.names}
         decoder = Decoder(grammar, features, weights, pruning)
-        columns = [
-            self.words,
-            [BuiltIn.COPY_UNKNOWN] * len(self.words),
-            TARGET_SIZE + np.arange(len(self.words)),
-            self.heads,
-        ]
-        found = decoder.decode(Sentence(*np.array(columns)), k)
+        copies = Ragged.of([[TARGET_SIZE + place] for place in range(len(self.words))])
+        copy_rules = np.full(len(self.words), BuiltIn.COPY_UNKNOWN)
+        self.decoder, self.sentence = (
+            decoder,
+            Sentence(np.array(self.words), copy_rules, copies, np.array(self.heads)),
+        )
+        found = decoder.decode(self.sentence, k)
+        by_step = np.add.reduceat(decoder.step_values(found), found.steps.offsets[:-1])
+        assert by_step == pytest.approx(decoder.feature_values(found), abs=1e-3)
         assert decoder.feature_values(found) @ list(weights.values()) == pytest.approx(found.scores, abs=1e-3)
         return found
 
@@ -290,3 +292,21 @@ def test_the_phrase_based_search_agrees_with_trying_every_order(seed):
     assert found.scores == pytest.approx(world.exhaustive(limit)[:20], abs=1e-3)
     narrow = world.decode(1, NO_PRUNING._replace(pop_limit=1, distortion_limit=limit))
     assert narrow.steps.row(0)[0]["source"].tolist() == [0, len(world.words)]
+
+
+@pytest.mark.parametrize("seed", range(200, 260))
+def test_forced_decoding_finds_each_translation_at_its_best_score_and_no_other(seed):
+    world = [partial(World, labels=3), ConstrainedWorld, PhraseWorld][seed % 3](seed)
+    listed = world.decode(3000, NO_PRUNING._replace(distortion_limit=3))
+    if isinstance(world, PhraseWorld):
+        exact = {tuple(listed.words.row(row)): score for row, score in enumerate(listed.scores)}
+    else:
+        exact = {words: score for score, words, _ in world.exhaustive()}
+    for words in world.rng.sample(list(exact), min(len(exact), 5)):
+        found = world.decoder.derive(world.sentence, np.array(words))
+        assert (tuple(found.words.row(0)), found.scores[0]) == (words, pytest.approx(exact[words], abs=1e-3))
+        other = world.rng.sample(words, len(words))[: world.rng.choice([-1, 99])]
+        if len(exact) < 3000:
+            assert (world.decoder.derive(world.sentence, np.array(other, int)) is None) == (
+                tuple(other) not in exact
+            )

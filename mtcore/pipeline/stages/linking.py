@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.stages.job import Job
 from mtcore.text.links import LINK
 from mtcore.text.preparation import Preparer
+
+if TYPE_CHECKING:
+    from mtcore.align.supervised import SupervisedAligner
 
 _Pieces = list[list[int]]
 """For each word of a line, the places of the tokens that it is cut into."""
@@ -33,15 +37,18 @@ def link_words(folder: Path, job: Job) -> None:
     aligner = run.train(source, target, lesson, job.threads, job.progress)
     saved.save(aligner, folder / "aligner")
     with job.progress.task("Linking words"):
-        if isinstance(aligner, Aligner):
-            links = aligner.links(source, target, parts.config.align.threshold, job.threads)
-        else:
-            links = aligner.links(source, target, job.threads)
+        links = links_by(aligner, source, target, job)
         rows = [
             _given(materials.links, parts) if materials.links else links.take(parts.sentences),
             _of_entries(links, parts),
         ]
     save_arrays(folder / "links", Ragged.join(rows + ([parts.user_table.links] if materials.table else [])))
+
+
+def links_by(aligner: "Aligner | SupervisedAligner", source: Words, target: Words, job: Job) -> Ragged:
+    if isinstance(aligner, Aligner):
+        return aligner.links(source, target, job.parts.config.align.threshold, job.threads)
+    return aligner.links(source, target, job.threads)
 
 
 def _given(links: Ragged, parts: Parts) -> Ragged:

@@ -9,7 +9,7 @@ from mtcore.base.progress import Advance
 from mtcore.grammar.adoption import count_table
 from mtcore.grammar.build import build_grammar
 from mtcore.grammar.counting import Counted, Pruning, count_rules
-from mtcore.grammar.extract import Hashes, Limits
+from mtcore.grammar.extract import Hashes
 from mtcore.grammar.orientation import estimate_orientations
 from mtcore.grammar.templates import template_features
 from mtcore.pipeline.stages.job import Job
@@ -42,15 +42,14 @@ def learn_grammar(folder: Path, job: Job) -> None:
 
 
 def _count(folder: Path, job: Job, hashes: Hashes, advance: Advance) -> Counted:
-    settings = job.parts.config.grammar.model_dump()
-    settings["phrases"] |= settings["kind"] == "phrase"
+    settings = job.parts.config.grammar
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         return count_rules(
             job.parts.treebank,
             job.parts.read_json("text", "corpora"),
             hashes,
-            Limits(*(settings[name] for name in Limits._fields)),
-            Pruning(*(settings[name] for name in Pruning._fields)),
+            job.parts.extraction_limits,
+            Pruning(*(getattr(settings, name) for name in Pruning._fields)),
             Path(scratch),
             job.threads,
             advance,

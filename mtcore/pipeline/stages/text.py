@@ -41,7 +41,7 @@ def prepare(folder: Path, job: Job) -> None:
         for side, preparer in preparers.items():
             ids[side] = vocabularies[side].add_all(map(preparer.words, lines[side]))
             advance(1)
-    kept = _usable(Bitext(**ids), settings.max_words, progress)
+    kept = usable(Bitext(**ids), settings.max_words, progress)
     np.save(folder / "kept.npy", kept)
     bitext = Bitext(ids["source"].take(kept), ids["target"].take(kept))
     if foreign_table := job.materials.table:
@@ -73,7 +73,7 @@ def _respell(preparer: Preparer, vocabulary: Vocabulary, words: Sequence[str]) -
     return vocabulary.add_all([word] if word in vocabulary.ids else preparer.words(word) for word in words)
 
 
-def _usable(bitext: Bitext, max_words: int, progress: Progress) -> Array:
+def usable(bitext: Bitext, max_words: int, progress: Progress) -> Array:
     shorter, longer = np.sort([side.lengths for side in bitext], axis=0)
     empty = shorter == 0
     overlong = ~empty & (longer > max_words)

@@ -1,0 +1,93 @@
+"""Commands that explain a translation, and teach a model with corrections."""
+
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mtcore.base.errors import UserError
+from mtcore.base.terminal import TerminalProgress, example, say
+from mtcore.cli.common import Jobs
+from mtcore.cli.models import FixesFile, ModelFolder, Rescoring
+
+app = typer.Typer()
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+@app.command(
+    epilog=example("mtcore explain model --source 'Das Schloss klemmt.' --target 'The lock is stuck.'")
+)
+def explain(
+    model: ModelFolder,
+    source: Annotated[str | None, typer.Option(metavar="TEXT", help="The text to translate.")] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Say why this is not the output.")
+    ] = None,
+    rule: Annotated[
+        str | None, typer.Option(metavar="ID", help="Show the sentences that a rule came from.")
+    ] = None,
+    format: Annotated[
+        Format, typer.Option(case_sensitive=False, help="JSON has every detail.")
+    ] = Format.TABLE,
+    features: Annotated[
+        bool, typer.Option("--features", help="List each rule's features in the table.")
+    ] = False,
+    runners_up: Annotated[int, typer.Option(metavar="N", min=0, max=1000, help="Other translations.")] = 5,
+    rescore: Rescoring = True,
+    fixes: FixesFile = None,
+) -> None:
+    """Show how a translation came about, why another did not, or where a rule was learned."""
+    from mtcore.pipeline.model import Model
+
+    if (source is None) == (rule is None) or (rule is not None and target is not None):
+        raise UserError("give either --source TEXT, perhaps with --target TEXT, or --rule ID")
+    if any("\udc80" <= letter <= "\udcff" for letter in f"{source}{target}"):
+        raise UserError("the text is not UTF-8; set the terminal to UTF-8")
+    opened = Model.open(model)
+
+    from rich.console import Console, Group
+
+    from mtcore.explain.display import show_examples, show_explanation
+    from mtcore.explain.explainer import Explainer
+    from mtcore.pipeline.fixes import read_fixes
+
+    explainer = Explainer(
+        opened,
+        rescore=rescore and not rule,
+        fixes=read_fixes(fixes) if fixes else (),
+        progress=TerminalProgress(),
+    )
+    if source is None:
+        found_rule = explainer.rule(rule or "")
+        examples = explainer.examples(found_rule)
+        record = asdict(found_rule) | {"examples": [*map(asdict, examples)]}
+        shown = show_examples(found_rule, examples)
+    else:
+        found = explainer.explain(source, target, runners_up)
+        record = {"verdict": found.diagnosis and found.diagnosis.verdict, **asdict(found)}
+        shown = show_explanation(found, features=features)
+    if format == Format.JSON:
+        print(json.dumps(record))
+    else:
+        Console(highlight=False).print(Group(*shown))
+
+
+@app.command(epilog=example("mtcore adapt model --corpus post-edits"))
+def adapt(
+    model: ModelFolder,
+    corpus: Annotated[
+        Path, typer.Option(metavar="PREFIX", help="PREFIX.de and PREFIX.en, such as post-edits.")
+    ],
+    jobs: Jobs = None,
+) -> None:
+    """Make a new version of a model that has also learned, and trusts, a few more sentences."""
+    from mtcore.pipeline.adaptation import adapt
+
+    say(f"{model} is ready: version {adapt(model, corpus, TerminalProgress(), jobs).fingerprint}.")

@@ -1,0 +1,1 @@
+"""Why a model translates as it does, and why not otherwise."""
