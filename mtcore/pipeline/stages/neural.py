@@ -34,8 +34,9 @@ def run_stages(stage: RunStage, job: Job) -> list[str]:
                 )
             after.append("parse")
         for member, alone in _members(name, shape):
-            stage(member, partial(_train, member, alone), after, alone.model_dump(), dev)
-            shutil.rmtree(_checkpoint(job.parts.model, member).parent, ignore_errors=True)
+            if member not in job.parts.model.stages:  # A finished model keeps its own, whatever the dev set.
+                stage(member, partial(_train, member, alone), after, alone.model_dump(), dev)
+                shutil.rmtree(_checkpoint(job.parts.model, member).parent, ignore_errors=True)
             names.append(member)
     return names
 
