@@ -8,7 +8,7 @@ from mtcore.rescore.neural.units import Batch, Pairs
 
 _LAST_SHARE = 0.35  # Of the text, in the last epoch,
 _FEWEST_UNITS = 1_200_000  # unless that is less than this.
-_SMALLEST_BATCH, _LARGEST_BATCH = 256, 3000  # In units.
+_SMALLEST_BATCH, _LARGEST_BATCH = 1000, 3000  # In units.
 _STEPS = 1000  # A short training gets smaller batches, so as to take about this many.
 
 

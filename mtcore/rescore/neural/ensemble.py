@@ -11,7 +11,7 @@ from mtcore.base.arrays import Array, Ragged
 from mtcore.base.threads import shards
 from mtcore.rescore.analysis import NBest
 from mtcore.rescore.neural import settings, storage
-from mtcore.rescore.neural.hardware import best_device, fastest_type
+from mtcore.rescore.neural.hardware import best_device
 from mtcore.rescore.neural.units import Batch, Pairs, in_units
 from mtcore.rescore.rescorer import Rescorer
 
@@ -30,10 +30,7 @@ class Ensemble(Rescorer):
     ) -> None:
         torch.set_num_threads(1)  # Sentences are shared among the cores already.
         self._name, self.shape, device = name, shape, best_device()
-        self.members = [
-            storage.load(shape, folder).to(device).at_precision(precision or fastest_type(device))
-            for folder in folders
-        ]
+        self.members = [storage.load(shape, folder).to(device).at_precision(precision) for folder in folders]
 
     @property
     def names(self) -> Sequence[str]:

@@ -5,23 +5,21 @@ from functools import cache
 
 import torch
 
+_WIDE = 96
+
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 @cache
-def fastest_type(device: torch.device) -> torch.dtype:
-    """In hardware, bfloat16 doubles the speed. Emulated, it is far slower."""
+def fastest_type(device: torch.device, width: int) -> torch.dtype:
+    """In hardware, bfloat16 doubles the speed. Emulated, or on small matrices, it is far slower."""
     if device.type == "cuda":
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         is_native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.bfloat16 if is_native else torch.float32
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=fastest_type(device) == torch.bfloat16)
+    return torch.bfloat16 if is_native and width >= _WIDE else torch.float32
 
 
 def expect_new_shapes() -> None:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from mtcore.base.arrays import Array
+from mtcore.rescore.neural.hardware import fastest_type
 from mtcore.rescore.neural.lexicon import Lexicon
 from mtcore.rescore.neural.units import Batch, Units
 
@@ -52,12 +53,20 @@ class Network(nn.Module, ABC):
         loss = self.lexicon.loss(torch.cat(states), torch.cat(wanted), draws=len(wanted[0]))
         return loss + sum(guidance) / len(guidance)
 
-    def at_precision(self, precision: torch.dtype) -> Self:
+    @property
+    def fastest_type(self) -> torch.dtype:
+        return fastest_type(self.device, self.lexicon.vectors.shape[1])
+
+    def mixed_precision(self) -> torch.autocast:
+        """For training."""
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.fastest_type == torch.bfloat16)
+
+    def at_precision(self, precision: torch.dtype | None) -> Self:
         """For scoring. The lexicon stays as it is, since a score is a small difference of large sums."""
-        self.precision = precision
+        self.precision = precision or self.fastest_type
         for layer in self.children():
             if layer is not self.lexicon:
-                layer.to(precision)
+                layer.to(self.precision)
         return self
 
     @property

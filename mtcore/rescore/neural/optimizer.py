@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from mtcore.rescore.neural.hardware import fastest_type
 from mtcore.rescore.neural.network import Network
 
 _MUON_RATE, _MUON_DECAY, _MOMENTUM = 0.015, 0.03, 0.9
@@ -20,7 +19,7 @@ class Optimizer:
     def __init__(self, network: Network) -> None:
         vectors = network.lexicon.vectors
         vectors.grad = torch.zeros_like(vectors)  # Sparse gradients are added to this.
-        self._vectors = vectors
+        self._precision = network.fastest_type
         self._matrices = [each for each in network.parameters() if each.ndim == 2 and each is not vectors]
         self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
         self._others = [each for each in network.parameters() if each.ndim == 1]
@@ -37,7 +36,7 @@ class Optimizer:
         for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
             assert matrix.grad is not None
             momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-            direction = _orthogonalized(matrix.grad.lerp_(momentum, _MOMENTUM))
+            direction = _orthogonalized(matrix.grad.lerp_(momentum, _MOMENTUM), self._precision)
             stretch = max(1, matrix.shape[0] / matrix.shape[1]) ** 0.5
             matrix.mul_(1 - rate * _MUON_RATE * _MUON_DECAY).sub_(
                 direction, alpha=rate * _MUON_RATE * stretch
@@ -61,12 +60,12 @@ class Optimizer:
         self._adam.load_state_dict(adam)
 
 
-def _orthogonalized(matrix: Tensor) -> Tensor:
+def _orthogonalized(matrix: Tensor, precision: torch.dtype) -> Tensor:
     """With all singular values near 1. PyTorch's Muon does this in bfloat16 even where that is emulated."""
     if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalized(matrix.T).T
+        return _orthogonalized(matrix.T, precision).T
     linear, cubic, quintic = _NEWTON_SCHULZ
-    wide: Tensor = (matrix / (matrix.norm() + 1e-12)).to(fastest_type(matrix.device)).contiguous()
+    wide: Tensor = (matrix / (matrix.norm() + 1e-12)).to(precision).contiguous()
     for _ in range(4):
         gram = wide @ wide.T
         wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), wide, beta=linear)

@@ -33,6 +33,8 @@ class Pretrained(Rescorer):
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         place = str(Path(choice.model).expanduser())
+        if choice.model.startswith(("/", ".", "~")) and not Path(place).is_dir():
+            raise UserError(f"{choice.model}: no such folder; check the path of the neural model '{name}'")
         try:
             config = transformers.AutoConfig.from_pretrained(place, trust_remote_code=False)
             self._translates = config.is_encoder_decoder

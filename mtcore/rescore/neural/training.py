@@ -13,13 +13,13 @@ from torch import Tensor
 from mtcore.base.arrays import Array
 from mtcore.base.progress import Advance
 from mtcore.rescore.neural import curriculum, settings, storage
-from mtcore.rescore.neural.hardware import best_device, expect_new_shapes, mixed_precision
+from mtcore.rescore.neural.hardware import best_device, expect_new_shapes
 from mtcore.rescore.neural.network import Network
 from mtcore.rescore.neural.optimizer import Optimizer
 from mtcore.rescore.neural.units import Batch, Pairs, in_units
 from mtcore.text.vocabulary import END
 
-_WIDTHS = {500_000: 192, 100_000: 128, 0: 48}  # For a text of at least so many words.
+_WIDTHS = {500_000: 192, 100_000: 128, 0: 32}  # For a text of at least so many words.
 _WARM_UP, _COOL_DOWN = 0.02, 0.7  # Shares of the steps,
 _LAST_CALL = 0.2  # and of the time, in which the learning rate rises or falls.
 _CHECKS, _STEPS_TO_A_CHECK, _PATIENCE = 20, 100, 4
@@ -127,7 +127,7 @@ class Run:
     def _step(self, batch: Batch) -> None:
         record = self.record
         torch.manual_seed((self._shape.seed * 1_000_003 + record.steps) % 2**32)
-        with mixed_precision(self._network.device):
+        with self._network.mixed_precision():
             loss = self._network.loss(batch)
         torch.autograd.backward(loss)
         share = (record.steps + 0.5) / record.planned_steps
@@ -173,7 +173,7 @@ def perplexity(network: Network, text: Batch) -> float:
     """For each unit, under the exact softmax."""
     total, count = 0.0, 0
     for numbers in curriculum.of_like_length(text, np.arange(text.target.size), 400):
-        with mixed_precision(network.device):
+        with network.mixed_precision():
             for states, wanted, *_ in network.read(text.take(numbers)):
                 total -= float(network.lexicon.log_probabilities(states).gather(1, wanted[:, None]).sum())
                 count += len(wanted)

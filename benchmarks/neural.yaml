@@ -1,0 +1,12 @@
+# The default network, and the others with a small budget. See docs/neural.md.
+rescore:
+  neural:
+    models:
+      attention:
+      feedforward: {words: 1000000, epochs: 2}
+      dependency: {words: 1000000, epochs: 2}
+      recurrent: {words: 1000000, epochs: 1}
+      joint: {kind: feedforward, source_window: 5, words: 1000000, epochs: 1}
+      lstm: {layers: 1, words: 600000, epochs: 1}
+      convolutional: {words: 600000, epochs: 1}
+      inverse: {kind: attention, inverse: true, words: 800000, epochs: 1}
