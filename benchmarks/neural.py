@@ -35,7 +35,9 @@ def timed(score: Callable[[NBest], Array], lists: Sequence[NBest]) -> tuple[Arra
 
 
 def plainly(network: Ensemble) -> Callable[[NBest], Array]:
-    return torch.inference_mode()(lambda n_best: network.members[0].score_plainly(network.batch(n_best)).numpy(force=True))
+    return torch.inference_mode()(
+        lambda n_best: network.members[0].score_plainly(network.batch(n_best)).numpy(force=True)
+    )
 
 
 def main() -> None:
@@ -48,7 +50,9 @@ def main() -> None:
     options = parser.parse_args()
 
     model = Model.open(options.model)
-    sources, references = read_parallel([options.data / "de-en" / f"{options.test}.{it}" for it in model.languages])
+    sources, references = read_parallel(
+        [options.data / "de-en" / f"{options.test}.{it}" for it in model.languages]
+    )
     if options.alone:
         started = time.process_time()
         outputs = list(translate_alone(model, options.alone, sources, beam=5, jobs=1))
@@ -60,7 +64,9 @@ def main() -> None:
     parts = Parts(model)
     maker, lines = Lists(parts), sources[:: max(1, len(sources) // options.lines)][: options.lines]
     lists = [maker.search(source, 100) for line in lines for source in maker.sentences(line)]
-    print("| Network | Training, CPU min | Perplexity | Shared, ms | Plain, ms | Ratio | Largest difference | In float32 |")
+    print(
+        "| Network | Training, CPU min | Perplexity | Shared, ms | Plain, ms | Ratio | Largest difference | In float32 |"
+    )
     for name, shape in trained_networks(parts).items():
         folder = model.path(f"neural.{name}")
         facts = json.loads((folder / "training.json").read_bytes())

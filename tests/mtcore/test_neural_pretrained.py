@@ -14,7 +14,9 @@ TEXTS = ["the dog bites", "dog", "the the cat bites the dog"]
 
 
 def load(folder, model, prompt=""):
-    words = tokenizers.Tokenizer(tokenizers.models.WordLevel({word: n for n, word in enumerate(WORDS)}, "<unk>"))
+    words = tokenizers.Tokenizer(
+        tokenizers.models.WordLevel({word: n for n, word in enumerate(WORDS)}, "<unk>")
+    )
     words.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
     transformers.PreTrainedTokenizerFast(tokenizer_object=words, eos_token="</s>").save_pretrained(folder)
     model.eval().save_pretrained(folder)
@@ -44,11 +46,16 @@ def test_a_translation_model_reads_the_prompt_and_the_source(tmp_path):
     shape = {"d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 0}
     model = transformers.T5ForConditionalGeneration(transformers.T5Config(vocab_size=len(WORDS), **shape))
     feature = load(tmp_path, model, "say ")
-    expected = [-model(ids("say der hund"), labels=ids(text)).loss.item() * len(text.split()) for text in TEXTS]
+    expected = [
+        -model(ids("say der hund"), labels=ids(text)).loss.item() * len(text.split()) for text in TEXTS
+    ]
     assert feature.score("der hund", TEXTS) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_folder_with_no_model_is_refused(tmp_path):
-    for folder, message in ((tmp_path, "a language or translation model"), (tmp_path / "x", "no such folder")):
+    for folder, message in (
+        (tmp_path, "a language or translation model"),
+        (tmp_path / "x", "no such folder"),
+    ):
         with pytest.raises(UserError, match=message):
             pretrained.Pretrained("other", settings.Pretrained(model=str(folder)), None)

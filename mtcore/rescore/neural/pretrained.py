@@ -30,8 +30,8 @@ class Pretrained(Rescorer):
             raise UserError(f"the neural model '{name}' is pretrained; install the `pretrained` extra for it")
         import transformers
 
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         place = str(Path(choice.model).expanduser())
         if choice.model.startswith(("/", ".", "~")) and not Path(place).is_dir():
             raise UserError(f"{choice.model}: no such folder; check the path of the neural model '{name}'")
