@@ -65,7 +65,7 @@ def main() -> None:
     maker, lines = Lists(parts), sources[:: max(1, len(sources) // options.lines)][: options.lines]
     lists = [maker.search(source, 100) for line in lines for source in maker.sentences(line)]
     print(
-        "| Network | Training, CPU min | Perplexity | Shared, ms | Plain, ms | Ratio | Largest difference | In float32 |"
+        "| Network | CPU min | Perplexity | Shared ms | Plain ms | Ratio | Largest difference | In float32 |"
     )
     for name, shape in trained_networks(parts).items():
         folder = model.path(f"neural.{name}")
@@ -76,8 +76,8 @@ def main() -> None:
         (shared, fast), (plain, slow) = timed(network.values, lists), timed(plainly(network), lists)
         exact_difference = max(abs(exact.values(it) - plainly(exact)(it)).max() for it in lists[:10])
         print(
-            f"| {name} | {facts['cpu_seconds'] / 60:.1f} | {facts['perplexity']:.1f} | {fast:.1f} | {slow:.1f} "
-            f"| {slow / fast:.1f} | {abs(shared - plain).max():.3f} | {exact_difference:.5f} |",
+            f"| {name} | {facts['cpu_seconds'] / 60:.1f} | {facts['perplexity']:.1f} | {fast:.1f} "
+            f"| {slow:.1f} | {slow / fast:.1f} | {abs(shared - plain).max():.3f} | {exact_difference:.5f} |",
             flush=True,
         )
 

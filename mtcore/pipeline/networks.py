@@ -5,18 +5,16 @@ from typing import TYPE_CHECKING
 
 from mtcore.base.errors import UserError
 from mtcore.base.threads import all_cores, ordered_map
+from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.stages.neural import load_ensemble, trained_networks
 from mtcore.rescore.neural import settings
 from mtcore.rescore.rescorer import has_torch
-from mtcore.text.tokens import split_sentences
 
 if TYPE_CHECKING:
     from mtcore.rescore.neural.embeddings import Embeddings
     from mtcore.rescore.neural.ensemble import Ensemble
-
-_MAX_PIECE = 100  # Words. The networks have seen no longer sentence.
 
 
 def translate_alone(
@@ -35,14 +33,12 @@ def translate_alone(
     from mtcore.rescore.neural.sequences import SequenceModel
 
     networks = [member for member in members if isinstance(member, SequenceModel)]
+    lists = Lists(parts)
 
     def translate_line(line: str) -> str:
-        sentences = []
-        for tokens in split_sentences(line, parts.source_preparer(line), _MAX_PIECE):
-            first_letter = next((line[token.start] for token in tokens if token.text[0].isalpha()), "")
-            words = translate(networks, [token.text for token in tokens], beam)
-            sentences.append((words, not first_letter.islower()))
-        return parts.writer.write(sentences)[0]
+        sentences = [source.tokens for source in lists.sentences(line)]
+        found = (translate(networks, [token.text for token in tokens], beam) for tokens in sentences)
+        return lists.write(zip(sentences, found, strict=True), line)[0]
 
     return ordered_map(translate_line, lines, jobs or all_cores())
 

@@ -47,10 +47,9 @@ class Ensemble(Rescorer):
     def batch(self, n_best: NBest) -> Batch:
         shape, words = self.shape, len(n_best.source_words)
         source = Words(Ragged.of([range(words)]), list(n_best.source_words))
-        distinct, ids = np.unique(n_best.hypotheses.values, return_inverse=True)
         pairs = Pairs(
             source.take(np.zeros(len(n_best), np.int64)),
-            Words(Ragged(ids, n_best.hypotheses.offsets), n_best.spell(distinct)),
+            Words(Ragged(n_best.type_numbers, n_best.hypotheses.offsets), n_best.spell(n_best.types)),
             n_best.links if isinstance(shape, settings.FeedForward) and shape.source_window else None,
             n_best.heads if isinstance(shape, settings.Dependency) else None,
         )

@@ -62,7 +62,8 @@ class Pretrained(Rescorer):
 
     def values(self, n_best: NBest) -> Array:
         texts = [self._writer.write([(words, True)])[0] for words in n_best.words]
-        return self.score(" ".join(n_best.source_words), texts)[:, None]
+        source = n_best.line[n_best.tokens[0].start : n_best.tokens[-1].end] if n_best.tokens else ""
+        return self.score(source, texts)[:, None]
 
     @torch.inference_mode()
     def score(self, source: str, texts: Sequence[str]) -> Array:
