@@ -1,7 +1,7 @@
 """Teaching a model a few more sentences, such as post-edits.
 
-Only they are prepared, parsed and linked. The rules are then counted anew, with features that trust the new
-corpus. The language models, the networks and all other weights stay.
+Only they are prepared, parsed and linked. Rules and n-grams are then counted anew, and the new corpus's
+features get weights that trust it. The networks and all other weights stay.
 """
 
 import shutil
@@ -12,16 +12,17 @@ from pathlib import Path
 import numpy as np
 
 from mtcore.align.text import Words
-from mtcore.base.arrays import Ragged, save_arrays
+from mtcore.base.arrays import Ragged, load_arrays, save_arrays
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores
 from mtcore.decode.decoder import rank_rules
+from mtcore.lm.model import LanguageModel
 from mtcore.pipeline.materials import Materials, read_constraints, read_corpus
 from mtcore.pipeline.model import Draft, Model, digest, writing
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.rescoring import WEIGHTS
-from mtcore.pipeline.stages import agreement, linking, rules, text
+from mtcore.pipeline.stages import agreement, fluency, linking, rules, text
 from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.rescore.combining import Combiner
 from mtcore.syntax.constituents import build_tree, has_few_tags
@@ -48,6 +49,7 @@ def adapt(folder: Path, corpus: Path, progress: Progress | None = None, jobs: in
         "align": _links,
         "grammar": lambda _, job, into: rules.learn_grammar(into, job),
         "constraints": lambda _, job, into: agreement.constrain_rules(into, job),
+        "lm": _language_models,
         "tune": _weights,
         "rescore": _combiner,
     }
@@ -118,6 +120,23 @@ def _links(old: Parts, job: Job, folder: Path) -> None:
         folder / "links",
         Ragged.join([old.treebank.links, linking.links_by(old.aligner, source, target, job)]),
     )
+
+
+def _language_models(old: Parts, job: Job, folder: Path) -> None:
+    stage, new = old.model.path("lm"), np.arange(len(old.corpora), len(job.parts.corpora))
+    sentences, in_domain, monolingual = load_arrays(stage / "sources", fluency.Sources)
+    vocabulary = Vocabulary(job.parts.target_vocabulary.words)
+    more = vocabulary.add_all([old.read_json("lm", "more words")]).values
+    ids = np.append(np.arange(len(old.target_vocabulary), dtype=np.int32), more)
+    in_domain = np.append(in_domain, new) if len(in_domain) else in_domain
+    given = {
+        name: load_arrays(stage / str(number), LanguageModel)
+        for number, name in enumerate(old.read_json("lm", "names"))
+        if name.startswith(fluency.USER_MODEL)
+    }
+    with job.progress.task("Estimating the language models"):
+        sources = fluency.Sources(np.append(sentences, new), in_domain, monolingual.mapped(ids))
+        fluency.save_models(folder, job, sources, vocabulary, given)
 
 
 def _weights(old: Parts, job: Job, folder: Path) -> None:

@@ -11,9 +11,8 @@ from mtcore.pipeline.parts import Parts
 
 def language_model(parts: Parts) -> Iterator[str]:
     """The lines of the main model of words, in ARPA text."""
-    model = load_arrays(parts.model.path("lm") / "0", LanguageModel)
-    known = parts.target_vocabulary.words[: len(model.symbols)]  # Adapting adds words that it has not seen.
-    return arpa_lines(model, known + parts.read_json("lm", "more words"))
+    words = [*parts.target_vocabulary.words, *parts.read_json("lm", "more words")]
+    return arpa_lines(load_arrays(parts.model.path("lm") / "0", LanguageModel), words)
 
 
 def rule_table(parts: Parts) -> Iterator[str]:

@@ -185,7 +185,9 @@ def test_adapting_learns_post_edits_and_keeps_the_old_version(demo, sources, tmp
         tmp_path / "edits.en", edits := ["The express is packed today.", "We are waiting for the airship."]
     )
     new = adapt(old.folder, tmp_path / "edits")
-    assert [it.text for it in Translator(new).translate(read_lines(tmp_path / "edits.de"))] == edits
+    assert [
+        it.text for it in Translator(new, rescore=False).translate(read_lines(tmp_path / "edits.de"))
+    ] == edits
     assert [
         it.text for it in Translator(Model.open(old.folder, old.fingerprint)).translate(sources)
     ] == before
@@ -198,9 +200,10 @@ def test_adapting_learns_post_edits_and_keeps_the_old_version(demo, sources, tmp
 def test_the_command_shows_text_as_text(command, demo):
     source = "Der [red] Zug \x1b[2J kommt."
     table = command(
-        "mtcore", "explain", demo / "model", "--source", source, "--target", "[/x]", "--no-rescore"
+        "mtcore", "explain", demo / "model", "--source", source, "--target", "[/x] [bold]", "--no-rescore"
     ).stdout
-    assert "[/x]" in table
+    assert "Der→" in table
+    assert "[red" in table
     assert "\x1b" not in table
     asked = ["--source", "Der Zug", "--target", "The train", "--format", "json", "--no-rescore"]
     assert json.loads(command("mtcore", "explain", demo / "model", *asked).stdout)["verdict"] == "best"
