@@ -18,7 +18,8 @@ MANUAL = "".join(f"\n## page\n{page.read_text()}" for page in Path(__file__).par
 def test_each_command_has_an_example_and_all_its_options_in_the_manual(workbench, command):
     text = workbench(command, "--help").out
     assert f"Example:\n    workbench {command}" in text
-    section = MANUAL.split(f"## {command}\n")[1].split("\n## ")[0]
+    sections = (it.split("\n## ")[0] for it in MANUAL.split(f"## {command}\n")[1:])
+    section = next(it for it in sections if f"workbench {command}" in it)  # mtcore has some of the names too.
     assert [option for option in re.findall(r"--[a-z-]+", text) if option not in section] == ["--help"]
 
 

@@ -14,7 +14,8 @@ from textual import events
 from mtcore.base.errors import UserError
 from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, place, shown, unhurried
 from tests.workbench.piloting import own_preferences as own_preferences
-from workbench.judging.adviser import Adviser, AdviserProcess, MissedTerm
+from workbench.judging.adviser import Adviser, MissedTerm
+from workbench.judging.advisers import Advisers
 from workbench.judging.guard import EnterGuard
 from workbench.judging.session import Session
 from workbench.records import Error, Judgment, Status
@@ -285,11 +286,11 @@ def test_the_advisers_process_suggests_what_the_judge_chose_before(make_study):
     texts = "Wir hoffen auf gute Nachrichten.", "We hope on good news.", "We hope for good news."
     retagged = (Error("Casing", ((8, 10),), ((8, 11),)),)
     study.judgments.save(Judgment(1, texts[1], "a", post_edit=texts[2], errors=retagged))
-    adviser = AdviserProcess(study.path, "a")
+    adviser = Advisers(study.path, "a")
     try:
         [error] = adviser.ask(Adviser.advise, *texts).result().errors
         assert (error.category, error.mt_spans) == ("Casing", ((8, 10),))
-        adviser._process.kill()
+        adviser._workers["Adviser"].process.kill()
         with pytest.raises(UserError, match="stopped"):
             adviser.ask(Adviser.advise, *texts).result()
     finally:

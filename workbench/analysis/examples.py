@@ -102,6 +102,10 @@ class Finder:
         inside[self._rows(part)] = True
         return self._hits(errors.where(np.flatnonzero(chosen & inside[errors.row])))
 
+    def chosen(self, indices: Sequence[int]) -> Hits:
+        """The judgments with these of the tally's errors."""
+        return self._hits(self._tally.errors.where(np.array(indices, np.intp)))
+
     def set_aside(self, statuses: Collection[Status]) -> Hits:
         return self._of(self._tally.set_aside(statuses))
 

@@ -2,11 +2,11 @@
 
 from mtcore.base import terminal
 from mtcore.base.commands import program
-from workbench.cli import exchange, judging, results, studies, suggesting, versions
+from workbench.cli import causes, exchange, judging, results, studies, suggesting, versions
 
 app = program(
     "Find out what a machine translation system gets wrong. Start with: workbench demo",
-    *(group.app for group in (judging, studies, suggesting, results, versions, exchange)),
+    *(group.app for group in (judging, studies, suggesting, results, causes, versions, exchange)),
 )
 
 

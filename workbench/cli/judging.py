@@ -13,6 +13,7 @@ from mtcore.base.terminal import TerminalProgress, example, printable, say
 from workbench.cli.common import StudyPath, SystemNames, command_line
 
 if TYPE_CHECKING:
+    from workbench.study import Study
     from workbench.tui.panes import Panes
 
 app = typer.Typer()
@@ -85,6 +86,10 @@ def settings(
         bool | None,
         typer.Option("--show-systems/--hide-systems", help="Name the systems, and keep their order."),
     ] = None,
+    aligner: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="A model or saved aligner to link words with; '' for the default."),
+    ] = None,
 ) -> None:
     """Show or change what the judges of a study see."""
     from workbench.study import Study
@@ -95,11 +100,23 @@ def settings(
         new = Options(
             old.hide_reference if hide_reference is None else hide_reference,
             old.show_systems if show_systems is None else show_systems,
+            old.aligner if aligner is None else _checked_aligner(aligner, study),
         )
         if new != old:
             write_options(study, new)
     print(f"reference: {'hidden' if new.hide_reference else 'shown'}")
     print(f"systems: {'named' if new.show_systems else 'hidden and shuffled'}")
+    if new.aligner:
+        print(f"aligner: {printable(new.aligner)}")
+
+
+def _checked_aligner(folder: str, study: "Study") -> str | None:
+    if not folder:
+        return None
+    from workbench.edits.aligning import TextAligner
+
+    TextAligner.load(Path(folder), study.settings.languages)
+    return str(Path(folder).resolve())
 
 
 @app.command(epilog=example('workbench categories news.db --add "Wrong register" --key xr'))

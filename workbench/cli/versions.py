@@ -35,6 +35,9 @@ def regenerate(
         str | None,
         typer.Option(metavar="VERSION", help="The model folder or command of this version, once more."),
     ] = None,
+    fixes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lay these fixes over the model.")
+    ] = None,
     rescore: Annotated[bool, typer.Option(help="Use the neural rescorer of --model.")] = True,
     timeout: Annotated[
         float,
@@ -47,6 +50,8 @@ def regenerate(
     """Translate the source again, as a new version beside the old."""
     if [model, command, like].count(None) != 2:
         raise UserError("give one of --model DIR, --command COMMAND and --like VERSION")
+    if fixes and command is not None:
+        raise UserError("fixes lie over an mtcore model; give --model or --like in place of --command")
 
     from workbench.engines import Engine, versions
     from workbench.engines.command import CommandEngine
@@ -58,9 +63,11 @@ def regenerate(
         if model is not None:
             from workbench.engines.builtin import ModelEngine
 
-            engine = ModelEngine(model, rescore=rescore)
+            engine = ModelEngine(model, rescore=rescore, fixes=fixes)
         elif like is not None:
-            engine = versions.engine_like(opened.select_systems([like])[0], _confirm, patience=timeout)
+            engine = versions.engine_like(
+                opened.select_systems([like])[0], _confirm, patience=timeout, fixes=fixes
+            )
         else:
             engine = CommandEngine(command or "", patience=timeout)
         with _stopping_on_signals() as stop:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
-from mtcore.text.languages import LanguagePair
+from mtcore.text.languages import LanguagePair, base_language
 from workbench.records import Output
 
 _AS_SPACES = dict.fromkeys(map(ord, "\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
@@ -31,9 +31,18 @@ class Engine:
         """Whether each was in its training data, if it knows."""
         return None
 
+    def fixed_on(self, sources: Sequence[str]) -> list[bool] | None:
+        """Whether a fix was made on each, if it has fixes."""
+        return None
+
     def files(self) -> list[Path]:
         """Those whose content may change its output while `origin` stays the same."""
         return []
+
+
+def check_languages(offered: LanguagePair, wanted: LanguagePair) -> None:
+    if list(map(base_language, offered)) != list(map(base_language, wanted)):
+        raise UserError(f"the model translates {offered}, but the study is {wanted}; use another model")
 
 
 def one_line(source: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from itertools import compress
 from pathlib import Path
 from threading import Event
 
@@ -9,11 +10,10 @@ from rapidfuzz.fuzz import ratio
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
-from mtcore.text.languages import base_language
-from workbench.engines import Engine, OutOfStepError
+from workbench.engines import Engine, OutOfStepError, check_languages
 from workbench.engines.command import HIDDEN, PATIENCE, CommandEngine
 from workbench.engines.journal import Journal, open_journal
-from workbench.records import System
+from workbench.records import Lesson, System
 from workbench.study import Study
 from workbench.validation import plural
 
@@ -45,8 +45,9 @@ def regenerate(
         raise UserError(f"{study.path} has no source to translate; bring one in with 'workbench import'")
     numbers, sources = [it.number for it in segments], [it.source for it in segments]
     origin = dict(engine.origin)
-    if (seen := engine.trained_on(sources)) is not None:
-        origin["in_training"] = [number for number, is_seen in zip(numbers, seen, strict=True) if is_seen]
+    for how, seen in ((Lesson.TRAINING, engine.trained_on(sources)), (Lesson.FIX, engine.fixed_on(sources))):
+        if seen is not None:
+            origin[how.value] = list(compress(numbers, seen))
     with open_journal(study.path, name, engine, sources) as journal:
         if restart:
             journal.clear()
@@ -55,24 +56,33 @@ def regenerate(
             journal.clear()
         name = study.add_system(name, origin, dict(zip(numbers, journal.outputs, strict=True)))
         journal.clear()
-    if overlap := origin.get("in_training"):
-        shown = ", ".join(map(str, overlap[:_NUMBERS_SHOWN])) + ", ..." * (len(overlap) > _NUMBERS_SHOWN)
-        progress.note(
-            f"The model's training data has {len(overlap):,} of the {plural(len(numbers), 'segment')}, "
-            f"which flatters it: {shown}."
-        )
+    for how, what in (
+        (Lesson.TRAINING, "The model's training data has"),
+        (Lesson.FIX, "Its fixes came from"),
+    ):
+        if overlap := origin.get(how):
+            shown = ", ".join(map(str, overlap[:_NUMBERS_SHOWN])) + ", ..." * (len(overlap) > _NUMBERS_SHOWN)
+            part = f"{len(overlap):,} of the {plural(len(numbers), 'segment')}"
+            progress.note(f"{what} {part}, which a comparison leaves out: {shown}.")
     return name
 
 
-def engine_like(system: System, confirm: Callable[[str], bool], *, patience: float = PATIENCE) -> Engine:
-    """The engine that made `system`, as it is today. A study may come from anyone, so a command in it
-    runs only if `confirm`, which must show it to the user, agrees.
+def engine_like(
+    system: System, confirm: Callable[[str], bool], *, patience: float = PATIENCE, fixes: Path | None = None
+) -> Engine:
+    """The engine that made `system`, as it is today, with `fixes` in place of its own if they are given.
+
+    A study may come from anyone, so a command in it runs only if `confirm`, which must show it, agrees.
     """
     match system.origin:
         case {"kind": "model", "path": str(path)}:
             from workbench.engines.builtin import ModelEngine
 
-            return ModelEngine(Path(path), rescore=bool(system.origin.get("rescore", True)))
+            if fixes is None and isinstance(own := system.origin.get("fixes_file"), str):
+                fixes = Path(own)
+            return ModelEngine(Path(path), rescore=bool(system.origin.get("rescore", True)), fixes=fixes)
+        case _ if fixes:
+            raise UserError(f"no mtcore model made '{system.name}', so it takes no fixes; give --model")
         case {"kind": "command", "command": str(command)}:
             if HIDDEN in command:
                 raise UserError(
@@ -89,9 +99,8 @@ def engine_like(system: System, confirm: Callable[[str], bool], *, patience: flo
 def _check_fit(study: Study, engine: Engine) -> None:
     if not study.database.writable:
         raise UserError(f"{study.path}: the study is read-only; work in a copy that you can write")
-    wanted, offered = study.settings.languages, engine.languages
-    if offered and list(map(base_language, offered)) != list(map(base_language, wanted)):
-        raise UserError(f"the model translates {offered}, but {study.path} is {wanted}; use another model")
+    if engine.languages:
+        check_languages(engine.languages, study.settings.languages)
 
 
 def _translate(

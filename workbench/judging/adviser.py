@@ -1,22 +1,12 @@
-"""Suggestions from a process of their own, since spaCy holds the GIL while it loads and parses."""
+"""The adviser that suggests errors and their tags."""
 
-import pickle
-import subprocess
-import sys
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
-from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from workbench.judging.connections import reopen
-from workbench.judging.processes import spawn
 from workbench.records import Error, Judgment, Span, Status
 from workbench.study.queue import Queue
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _LEARNED_VERDICTS = 2000
 
@@ -81,55 +71,3 @@ class Adviser(Progress):
     def reread_taxonomy(self) -> None:
         with reopen(self._path) as study:
             self._suggester.taxonomy = study.taxonomy
-
-
-class AdviserProcess:
-    """Calls an Adviser's methods in turn, in a process that starts with the first and dies with this one."""
-
-    def __init__(self, path: Path, judge: str) -> None:
-        self._arguments = path.absolute(), judge
-        self._thread = ThreadPoolExecutor(1, "adviser")
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def ask(self, method: Callable[Concatenate[Adviser, P], T], *args: P.args, **_: P.kwargs) -> Future[T]:
-        """The future raises UserError if there is no answer."""
-        if self._process is None:
-            self._process = spawn(__name__)
-        return self._thread.submit(self._call, method, args)
-
-    def close(self) -> None:
-        if self._process:
-            self._process.kill()
-        self._thread.shutdown(cancel_futures=True)
-        if self._process:
-            self._process.communicate()
-
-    def _call(self, method: Callable[..., T], args: object) -> T:
-        assert self._process and self._process.stdin and self._process.stdout
-        try:
-            pickle.dump((self._arguments, method, args), self._process.stdin)
-            self._process.stdin.flush()
-            answer: T | UserError = pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            raise UserError("their process has stopped") from None
-        if isinstance(answer, UserError):
-            raise answer
-        return answer
-
-
-def serve() -> None:
-    """The other end of an AdviserProcess. It ends when its input does."""
-    requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    adviser = None
-    while True:
-        try:
-            arguments, method, args = pickle.load(requests)
-        except EOFError:
-            return
-        try:
-            adviser = adviser or Adviser(*arguments)
-            answer = method(adviser, *args)
-        except Exception as error:  # Judging goes on without this answer, and the screen says why.
-            answer = UserError(str(error) or type(error).__name__)
-        pickle.dump(answer, answers)
-        answers.flush()

@@ -25,6 +25,7 @@ class Recipe(NamedTuple):
     command: str | None = None
     """With `like`, the stored command as the user has confirmed it."""
     like: str | None = None
+    fixes: Path | None = None
 
 
 class Stage(NamedTuple):
@@ -128,7 +129,8 @@ def _make(path: Path, name: str, recipe: Recipe, progress: Progress, stop: Event
     with reopen(path) as study:
         engine: Engine
         if recipe.like:
-            engine = engine_like(study.select_systems([recipe.like])[0], lambda it: it == recipe.command)
+            [system] = study.select_systems([recipe.like])
+            engine = engine_like(system, lambda it: it == recipe.command, fixes=recipe.fixes)
         elif recipe.model:
             from workbench.engines.builtin import ModelEngine
 

@@ -18,7 +18,7 @@ from workbench.judging.placeholders import check_placeholders
 from workbench.judging.tally import PACE_WINDOW, Tally
 from workbench.judging.vouching import vouches_for
 from workbench.judging.worksheet import Item, Work, Worksheet
-from workbench.records import Judgment, Status
+from workbench.records import Judgment, Lesson, Link, Status
 from workbench.study import Study
 from workbench.study.listing import standing
 from workbench.study.options import read_options
@@ -47,7 +47,8 @@ class Session:
         self.options = read_options(study)
         self.effort = effort or Effort()
         self.history = History()
-        self.systems = [system.name for system in study.select_systems(systems)]
+        self.versions = study.select_systems(systems)
+        self.systems = [system.name for system in self.versions]
         self._queue = Queue(study, self.judge, self.systems)
         self.behind: deque[int] = deque()
         """The segments that are judged for another output and so come first."""
@@ -159,6 +160,7 @@ class Session:
         self.drafts.flush()
         if system not in self.systems:
             self.systems.append(system)
+            self.versions = self.study.select_systems(self.systems)
         self._queue = Queue(self.study, self.judge, self.systems)
         self.tally.recount()
         if not self._catch_up():
@@ -178,6 +180,17 @@ class Session:
             if it.judge == self.judge and it.status is Status.CONFIRMED and it.mt != mt and it.post_edit
         ]
         return max(texts, key=lambda text: ratio(mt, text), default=None)
+
+    def own_links(self) -> tuple[Link, ...]:
+        """Those that came with the output. In a blind study they would tell which system made it."""
+        item = self.sheet.item
+        outputs = {} if self.is_blind else self.study.outputs_of_segment(item.segment.number)
+        return next((it.links for it in outputs.values() if it.links and it.text == item.mt), ())
+
+    def lessons(self) -> list[Lesson]:
+        """How the versions have learned from the segment in hand. It does not say which of them."""
+        number = self.sheet.item.segment.number
+        return [how for how in Lesson if any(number in (it.learned(how) or ()) for it in self.versions)]
 
     def neighbour(self, offset: int) -> tuple[str, str | None] | None:
         """A nearby source sentence of the same document, with the same system's translation."""

@@ -1,12 +1,13 @@
 """One output in a judge's hands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.analysis.carry.proposal import Carried
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import complete, follow, join
+from workbench.edits.links import is_one_sided
 from workbench.judging.spans import any_overlap, coincide, cut
 from workbench.records import Error, Judgment, Segment, Span, Spans, Status
 
@@ -136,6 +137,16 @@ class Worksheet:
             )
             fresh += [it for it in rest if any(coincide(it, other) for other in overruled)]
         self._set([*own, *self._admitted(fresh)])
+        if not was_changed:
+            self.stored = self.work
+
+    def unsourced(self) -> list[Error]:
+        """The suggested errors of missing or added words that have no source words."""
+        return [it for it in self.suggested() if not it.source_spans and is_one_sided(it)]
+
+    def suggest_sources(self, find: Callable[[Error], Spans]) -> None:
+        was_changed, wanting = self.is_changed, self.unsourced()
+        self._set(replace(it, source_spans=find(it)) if it in wanting else it for it in self.errors)
         if not was_changed:
             self.stored = self.work
 

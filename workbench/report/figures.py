@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mtcore.base.bootstrap import Difference
 from workbench.analysis.agreement import AgreementReport
+from workbench.analysis.causes.counts import Attribution, Causes
 from workbench.analysis.examples import Disputes, Finder
 from workbench.analysis.intervals import Rate
 from workbench.analysis.ledger import Ledger
@@ -48,6 +49,9 @@ class SystemReport(Profile):
     corrections: dict[str, list[Correction]]
     breakdowns: dict[str, dict[str, Part]]
     by_segment: list[dict[str, float | None]] | None
+    causes: Causes | None
+    learned: list[int]
+    """The segments that its training data or its fixes came from."""
 
 
 class Contest(NamedTuple):
@@ -75,6 +79,7 @@ class Evidence(NamedTuple):
     estimated: Mapping[str, Finder]
     disputes: Disputes
     votes: Votes
+    attributions: Mapping[str, Attribution | None]
 
 
 @dataclass(frozen=True)

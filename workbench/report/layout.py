@@ -85,6 +85,12 @@ def _notes(report: Report) -> Iterator[str]:
         yield f"{notes.pop()} {_INTERVALS}"
     else:
         yield _INTERVALS
+    for name, system in report.systems.items():
+        if system.learned:
+            yield (
+                f"The training data or the fixes of {name} came from {len(system.learned):,} of the "
+                "segments, which flatters it here; 'workbench compare' leaves them out."
+            )
     profiles = report.comparison.profiles if report.comparison else {}
     if len(judged) > 1 and not profiles:
         yield "No segment was judged for every system, so their error rates cannot be compared."

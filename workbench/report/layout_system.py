@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from workbench.analysis.causes.stored import UNEXPLAINED
 from workbench.analysis.examples import Finder
 from workbench.analysis.intervals import Rate
 from workbench.report.document import NOTHING, Cell, Section, Table, count, figure, percent
 from workbench.report.figures import Report, SystemReport
+from workbench.report.layout_causes import cause_tables
 from workbench.taxonomy import Taxonomy
 
 _FIGURES = {
@@ -60,6 +62,8 @@ def sample_note(system: SystemReport) -> str:
 def system_section(report: Report, name: str, *, folded: bool) -> Section:
     system, finder = report.systems[name], report.evidence.judged[name]
     tables = [*_judged(system, finder, report.evidence.ledger.taxonomy)] if system.judged else []
+    if system.causes and (attribution := report.evidence.attributions[name]):
+        tables += cause_tables(system.causes, attribution, finder)
     apart = [
         [Cell(it), count(size, partial(finder.errors, [it], excused=True))]
         for it, size in system.excused.items()
@@ -73,6 +77,8 @@ def system_section(report: Report, name: str, *, folded: bool) -> Section:
         rows = [[Cell(str(row["segment"])), *(shown(key, row[key]) for key in keys)] for row in listed]
         tables.append(Table("Each segment", ["Segment", *map(heading, keys)], rows))
     notes = [sample_note(system)] if len(set(map(sample_note, report.systems.values()))) > 1 else []
+    if system.causes and list(system.causes.totals) == [UNEXPLAINED]:
+        notes.append("'workbench explain' finds the causes of its errors, which are then counted here.")
     return Section(f"System {name}", tables, notes, folded)
 
 

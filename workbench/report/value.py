@@ -12,6 +12,7 @@ from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from workbench.analysis import scores
 from workbench.analysis.agreement import Pairing
+from workbench.analysis.causes.counts import Attribution, attribute
 from workbench.analysis.examples import Disputes, Finder
 from workbench.analysis.ledger import Ledger
 from workbench.analysis.metrics import Metrics
@@ -77,8 +78,11 @@ def build_report(
     imported = {system: scores.imported(ledger, system) for system in tallies}
     order = [ledger.places[number] for number in judging_order(study)]
     sample = study.settings.sample
+    blame = {system: attribute(study, tally) for system, tally in tallies.items()}
     systems = {
-        system: _describe(tally, own[system], imported[system], options, order, sample is not None)
+        system: _describe(
+            tally, own[system], imported[system], blame[system], options, order, sample is not None
+        )
         for system, tally in tallies.items()
     }
     judged = {system: tally for system, tally in tallies.items() if tally.verdicts}
@@ -106,6 +110,7 @@ def build_report(
             {system: Finder(tally) for system, tally in guessed.items()},
             Disputes(ledger, pairing),
             votes,
+            blame,
         ),
     )
 
@@ -114,6 +119,7 @@ def _describe(
     tally: Tally,
     own: Mapping[str, Series],
     imported: Mapping[str, Series],
+    attribution: Attribution | None,
     options: Options,
     order: Sequence[int],
     sampled: bool,
@@ -123,7 +129,7 @@ def _describe(
     facets = [it.lower() for it in options.by if it.lower() != "system"] if options.by else _USUAL_FACETS
     breakdowns = {facet: breakdown(tally, facet) for facet in facets if counts.judged}
     values: dict[str, Any] = {name: figures[name].value if name in figures else None for name in FIGURES}
-    corrections = frequent_corrections(tally)
+    corrections, learned = frequent_corrections(tally), ledger.learned(tally.system)
     return SystemReport(
         **vars(counts),
         **values,
@@ -141,6 +147,10 @@ def _describe(
         corrections={name: corrections[name] for name in counts.categories if name in corrections},
         breakdowns={facet: parts for facet, parts in breakdowns.items() if options.by or len(parts) > 1},
         by_segment=_by_segment(tally, {**own, **_labelled(imported)}) if options.segments else None,
+        causes=attribution.causes(list(counts.categories)) if attribution else None,
+        learned=[
+            ledger.segments[it.place].number for it in ledger.entries[tally.system] if it.place in learned
+        ],
     )
 
 

@@ -12,6 +12,8 @@ class Options:
     hide_reference: bool = False
     show_systems: bool = False
     """Whether several systems come by name and in their own order."""
+    aligner: str | None = None
+    """The folder of the model or saved aligner that links the words. With None, the study finds its own."""
 
 
 def read_options(study: Study) -> Options:

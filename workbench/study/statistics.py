@@ -1,4 +1,4 @@
-"""Per-segment metric statistics, stored under a digest of the texts, so that none can go stale."""
+"""Metric statistics and causes, stored under a digest of the texts, so that none can go stale."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -28,4 +28,4 @@ class Statistics:
         """Keep them for next time, unless the study is read-only."""
         if self._database.writable:
             rows = ((metric, *entry) for entry in counts.items())
-            self._database.run_many("INSERT OR IGNORE INTO statistics VALUES (?, ?, ?)", rows)
+            self._database.run_many("INSERT OR REPLACE INTO statistics VALUES (?, ?, ?)", rows)

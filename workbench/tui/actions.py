@@ -13,18 +13,19 @@ EXAMPLES = "In the examples"
 SETTLING = "Settling disagreements"
 PREFERRING = "Choosing the better translation"
 REGENERATING = "Making a new version"
+EXPLAINING = "At the cause of an error"
 DIALOG = "In a dialog"
 ANYWHERE = "Anywhere"
 """In every mode but a dialog."""
 
 _JUDGING = (EDITING, TAGGING)
-_CHOOSING = (TAGGING, POINTING, MERGING, LISTING, DIALOG)
+_CHOOSING = (TAGGING, POINTING, MERGING, LISTING, DIALOG, EXPLAINING)
 _TABLES = (READING, STATISTICS)
 _DECIDING = (SETTLING, PREFERRING)
 _BROWSING = (*_TABLES, EXAMPLES)
-_SCROLLING = (*_JUDGING, *_DECIDING, EXAMPLES)
+_SCROLLING = (*_JUDGING, *_DECIDING, EXAMPLES, EXPLAINING)
 _HUBS = (*_JUDGING, STATISTICS)
-PANES = (*_BROWSING, *_DECIDING, REGENERATING)
+PANES = (*_BROWSING, *_DECIDING, REGENERATING, EXPLAINING)
 
 
 class Action(NamedTuple):
@@ -67,8 +68,12 @@ ACTIONS = (
     Action("reveal", "f4", (STATISTICS,), "Show the systems' real names", "Names"),
     Action("retag", "tab", (EDITING,), "Select the first error, to retag or reshape it", "Retag"),
     _motion("retag_last", "shift+tab", (EDITING,), "Select the last error"),
-    _motion("next_error", "tab", (TAGGING, MERGING), "Select the next error", "Next"),
-    _motion("previous_error", "shift+tab", (TAGGING, MERGING), "Select the previous error"),
+    Action("add_entry", "a", (EXPLAINING,), "Add a dictionary entry, and translate again", "Add"),
+    Action("block_rule", "b", (EXPLAINING,), "Block the highlighted rule, and translate again", "Block"),
+    _motion("next_error", "tab", (TAGGING, MERGING, EXPLAINING), "Select the next error", "Next"),
+    _motion("previous_error", "shift+tab", (TAGGING, MERGING, EXPLAINING), "Select the previous error"),
+    Action("why", "?", (TAGGING,), "Ask the mtcore model why it made the error, and fix it", "Why"),
+    Action("explain", "alt+e", _JUDGING, "Explain the error at the cursor, and fix it", "Why"),
     Action("merge", "+", (TAGGING,), "Merge the error with another", "Merge"),
     Action("split", "|", (TAGGING,), "Split the error in two", "Split"),
     Action("dismiss_error", "delete", (TAGGING,), "Delete the error; its edit stays", "Delete"),
@@ -82,15 +87,15 @@ ACTIONS = (
     _motion("extend_right", "shift+right >", (TAGGING, POINTING), "Move it to the right", "Extend"),
     _motion("up", "up", (*_CHOOSING, *_BROWSING, SETTLING), "Move up"),
     _motion("down", "down", (*_CHOOSING, *_BROWSING, SETTLING), "Move down"),
-    _motion("page_up", "pageup", (LISTING, DIALOG, *_BROWSING), "Move a page up"),
-    _motion("page_down", "pagedown", (LISTING, DIALOG, *_BROWSING), "Move a page down"),
+    _motion("page_up", "pageup", (LISTING, DIALOG, *_BROWSING, EXPLAINING), "Move a page up"),
+    _motion("page_down", "pagedown", (LISTING, DIALOG, *_BROWSING, EXPLAINING), "Move a page down"),
     Action("filter_status", "f2", (LISTING,), "Filter by status", "Status"),
     Action("filter_category", "f3", (LISTING,), "Filter by category", "Category"),
     Action("filter_system", "f4", (LISTING,), "Filter by system", "System"),
     Action("sort", "f5", (LISTING,), "Sort by number or by a score", "Sort"),
     _motion("cancel", "escape", (*_CHOOSING, *PANES), "Go back", "Back"),
     Action("contents", "ctrl+g", _TABLES, "Go to a table by its name", "Go to"),
-    Action("undo", "ctrl+z", (*_JUDGING, *_DECIDING), "Undo, also in earlier segments", "Undo"),
+    Action("undo", "ctrl+z", (*_JUDGING, *_DECIDING, EXPLAINING), "Undo, also in earlier segments", "Undo"),
     Action("redo", "ctrl+y", _JUDGING, "Redo"),
     Action(
         "skip", "ctrl+l", (*_JUDGING, PREFERRING), "Skip: leave this translation out of the counts", "Skip"
@@ -105,6 +110,7 @@ ACTIONS = (
     Action("reference", "f3", _JUDGING, "Hide or show the reference", "Reference"),
     Action("context", "f4", _JUDGING, "Show or hide the neighbouring sentences", "Context"),
     Action("reuse", "f5", _JUDGING, "Take your earlier post-edit of this source"),
+    Action("alternatives", "alt+k", _JUDGING, "Start from one of the mtcore model's k best translations"),
     Action("external", "f6", _JUDGING, "Edit the post-edit in $EDITOR"),
     Action("flag_source", "f7", _JUDGING, "Flag the source as bad, or unflag it"),
     Action("flag_reference", "f8", _JUDGING, "Flag the reference as bad, or unflag it"),

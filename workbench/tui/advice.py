@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mtcore.base.errors import UserError
 from workbench.edits.tokens import tokenise
-from workbench.judging.adviser import Adviser, AdviserProcess
+from workbench.judging.adviser import Adviser
+from workbench.judging.advisers import Advisers
 from workbench.records import Error, Span
 
 if TYPE_CHECKING:
@@ -19,14 +20,19 @@ _PATIENCE_SECONDS = 0.5
 
 
 class AdviceFeed:
-    def __init__(self, screen: "JudgingScreen", adviser: AdviserProcess) -> None:
+    def __init__(self, screen: "JudgingScreen", adviser: Advisers) -> None:
         self.adviser = adviser
         self._screen = screen
         self._words: dict[str, list[Span]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._advising: asyncio.Task[None] | None = None
         self._advised: object = None
-        self._started = self.is_ready = self._complained = False
+        self._started = self.has_failed = False
+        self.ready = asyncio.Event()
+
+    @property
+    def is_ready(self) -> bool:
+        return self.ready.is_set()
 
     def start(self) -> None:
         """Once the first screen is up."""
@@ -66,7 +72,7 @@ class AdviceFeed:
 
     async def _warm_up(self) -> None:
         notes = await self._answer(self.adviser.ask(Adviser.warm_up))
-        self.is_ready = True
+        self.ready.set()
         if notes:
             self._screen.notice(" ".join(notes))
 
@@ -87,8 +93,8 @@ class AdviceFeed:
         try:
             return await asyncio.wrap_future(future)
         except UserError as error:
-            if not self._complained:
-                self._complained = True
+            if not self.has_failed:
+                self.has_failed = True
                 self._screen.notice(f"No suggestions: {error}. Tag the errors yourself.")
             return None
 

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from textual import events
 
 from mtcore.base.errors import UserError
-from workbench.judging.adviser import AdviserProcess
+from workbench.judging.advisers import Advisers
 from workbench.judging.guard import EnterGuard
 from workbench.judging.search import Search
 from workbench.judging.session import Session
@@ -34,7 +34,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         session: Session,
         keymap: Keymap | None = None,
         guard: EnterGuard | None = None,
-        adviser: AdviserProcess | None = None,
+        adviser: Advisers | None = None,
         opening: Callable[[Panes], Awaitable[None]] | None = None,
     ) -> None:
         """`opening` opens another screen than the judging screen. The app then ends with that one."""
@@ -43,7 +43,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         self.keymap = keymap or Keymap()
         self.theme = _LIGHT if prefers_light() else _DARK
         self.guard = guard or EnterGuard()
-        self.adviser = adviser or AdviserProcess(session.study.path, session.judge)
+        self.adviser = adviser or Advisers(session.study.path, session.judge)
         self.panes, self.opening = Panes(self), opening
         self.refusal: UserError | None = None
         """Why `opening` failed."""

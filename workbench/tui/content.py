@@ -13,6 +13,7 @@ from workbench.judging.worksheet import is_suggested
 from workbench.records import Error, Span, Spans
 
 MUTED, POINTED = "$foreground 60%", "reverse"
+LINKED = "bold on $primary 40%"
 UNSEEN = "bold italic on $warning 35%"
 _REMOVED, _ADDED = "$text-error", "bold $text-success"
 _NEW = "bold underline $text-warning"
@@ -168,8 +169,12 @@ def _emphasis(index: int | None, selected: int | None) -> str:
     return f" {POINTED}" * (index is not None and index == selected)
 
 
+def superscript(number: int) -> str:
+    return str(number).translate(_SUPERSCRIPTS)
+
+
 def _number(index: int | None) -> str:
-    return "" if index is None else str(index + 1).translate(_SUPERSCRIPTS)
+    return "" if index is None else superscript(index + 1)
 
 
 def _change(source: str, mt: str, post_edit: str, error: Error, cells: int) -> Content:
@@ -180,7 +185,10 @@ def _change(source: str, mt: str, post_edit: str, error: Error, cells: int) -> C
     if old and old == new:
         return Content.assemble(short(old, _ADDED), " moved")
     if error.post_edit_spans:
-        return Content.assemble(short(old, _REMOVED), " → ", short(new, _ADDED))
+        change = Content.assemble(short(old, _REMOVED), " → ", short(new, _ADDED))
+        if error.source_spans and not (old and new):
+            change += Content.assemble(" (", short(excerpt(source, error.source_spans), "italic"), ")")
+        return change
     if not old and error.source_spans:
         return Content.assemble(f"{_PLACE} ", short(excerpt(source, error.source_spans), "italic"))
     return short(old or _PLACE, _REMOVED)

@@ -12,10 +12,12 @@ from mtcore.base.terminal import printable
 from workbench.analysis.carry.fates import Fate
 from workbench.analysis.carry.proposal import Carried
 from workbench.edits.errors import excerpt
+from workbench.edits.links import behind, behind_cursor
 from workbench.judging.adviser import MissedTerm
 from workbench.judging.session import Session
-from workbench.records import Span
+from workbench.records import Error, Link, Span, Spans
 from workbench.tui.content import (
+    LINKED,
     MUTED,
     POINTED,
     Annotated,
@@ -55,6 +57,7 @@ class View:
     earlier: str | None = None
     reuse_key: str = ""
     missed_terms: Sequence[MissedTerm] = ()
+    links: Sequence[Link] = ()
 
 
 class Desk(Container):
@@ -112,7 +115,7 @@ class Desk(Container):
         self.errors.set_height(error_rows)
         self.errors.offer(len(lines), lines.__getitem__, selected)
         if selected is None:
-            self.errors.reveal(self._error_at_cursor())
+            self.errors.reveal(self.error_at_cursor())
 
     def _fit_editor(self, rows: int, *, spaced: bool) -> None:
         editor = self.editor
@@ -124,10 +127,13 @@ class Desk(Container):
         if editor.styles.margin.top != spaced:
             editor.styles.margin = (spaced, 0, 0, 0)
 
-    def _error_at_cursor(self) -> int:
+    def error_at_cursor(self) -> int:
         cursor = self.editor.cursor_offset
-        starts = [error.post_edit_spans[0][0] for error in self.session.sheet.errors if error.post_edit_spans]
-        return max(sum(start <= cursor for start in starts) - 1, 0)
+        errors = self.session.sheet.errors
+        starts = (
+            (start, at) for at, it in enumerate(errors) for start, _ in it.post_edit_spans or it.mt_spans
+        )
+        return max((it for it in starts if it[0] <= cursor), default=(0, 0))[1]
 
     def _passages(self, selected: int | None, pointed: Pointed | None, *, tall: bool) -> Iterator[Passage]:
         sheet, view = self.session.sheet, self.view
@@ -151,7 +157,9 @@ class Desk(Container):
         yield from self._neighbour(0, "before", "Before")
         styles = [(term.span, "underline") for term in view.missed_terms]
         styles += [(span, POINTED) for span in (error.source_spans if error else ())]
-        source = highlighted(segment.source, styles, focus(segment.source))
+        lit = self._linked_words(error, pointed)
+        styles += [(span, LINKED) for span in lit]
+        source = highlighted(segment.source, styles, lit[0][0] if lit else focus(segment.source))
         yield Passage(SOURCE, "Source", pointing(SOURCE) if pointed and pointed.side == SOURCE else source)
         references = [text for text in segment.references if text is not None and view.reference]
         for number, text in enumerate(references, 1):
@@ -176,6 +184,17 @@ class Desk(Container):
             yield Passage(CHANGES, "Changes" if tall else "Translation", changes)
         yield from self._neighbour(1, "after", "After")
         yield from self._remarks()
+
+    def _linked_words(self, error: Error | None, pointed: Pointed | None) -> Spans:
+        """The source words behind the pointer, or else the selected error, or else the cursor."""
+        sheet, links = self.session.sheet, self.view.links
+        if not links:
+            return ()
+        if pointed:
+            return behind(links, [pointed.span] * (pointed.side in (TRANSLATION, CHANGES)))
+        if error:
+            return () if error.source_spans else behind(links, error.mt_spans)
+        return behind_cursor(links, sheet.item.mt, sheet.post_edit, sheet.errors, self.editor.cursor_offset)
 
     def _neighbour(self, index: int, name: str, label: str) -> Iterator[Passage]:
         wanted, neighbour = self.view.context, self.view.neighbours[index]

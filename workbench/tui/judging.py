@@ -10,7 +10,8 @@ from textual.content import Content
 from textual.message import Message
 
 from mtcore.base.errors import UserError
-from workbench.judging.adviser import Advice, Adviser, AdviserProcess
+from workbench.judging.adviser import Advice, Adviser
+from workbench.judging.advisers import Advisers
 from workbench.judging.placeholders import lacking
 from workbench.judging.session import Session
 from workbench.records import BAD_REFERENCE, BAD_SOURCE, PLACEHOLDER, Status
@@ -19,9 +20,11 @@ from workbench.tui import actions
 from workbench.tui.advice import AdviceFeed
 from workbench.tui.desk import Desk, Pointed
 from workbench.tui.editor import Editor
+from workbench.tui.explaining import Explaining
 from workbench.tui.external import edit_outside
 from workbench.tui.forms import Forms
 from workbench.tui.lines import Choices, Lines
+from workbench.tui.linking import LinkFeed
 from workbench.tui.marking import Marking
 from workbench.tui.modes import Mode, Tagging
 from workbench.tui.picker import CategoryPicker
@@ -42,12 +45,13 @@ class JudgingScreen(ActionScreen):
     AUTO_FOCUS = ""  # The mode decides.
     current: Mode
 
-    def __init__(self, session: Session, adviser: AdviserProcess) -> None:
+    def __init__(self, session: Session, adviser: Advisers) -> None:
         super().__init__()
         self.session = session
         self.advice = AdviceFeed(self, adviser)
+        self.links = LinkFeed(self)
         self.marking = Marking(self)
-        self._forms = Forms(self)
+        self._forms, self._explaining = Forms(self), Explaining(self)
         self._notice: str | None = None
         self._is_alarm = False
         self.opened = asyncio.Event()
@@ -74,16 +78,18 @@ class JudgingScreen(ActionScreen):
         """Begin what runs in the background, once the screen is in view."""
         self.session.tally.start()
         self.advice.start()
+        self.links.start()
 
     def on_unmount(self) -> None:
         self.advice.stop()
+        self.links.stop()
 
     def on_resize(self) -> None:
         self.draw()
         self.call_after_refresh(self.draw)  # The editor wraps its text only once it has its new width.
 
     def handlers(self) -> tuple[object, ...]:
-        return self.current, self, self.marking, self._forms, self.workbench.panes, self.app
+        return self.current, self, self.marking, self._forms, self._explaining, self.workbench.panes, self.app
 
     def offers(self, action: actions.Action) -> bool:
         sheet, history, pointed = self.session.sheet, self.session.history, self.current.pointed
@@ -92,6 +98,9 @@ class JudgingScreen(ActionScreen):
             "close": False,
             "scroll_texts_down": self.desk.is_crowded,
             "retag": bool(sheet.errors),
+            "why": self._explaining.is_possible,
+            "explain": self._explaining.is_possible and bool(sheet.errors) and self.mode == actions.EDITING,
+            "alternatives": self._explaining.is_possible,
             "undo": bool(history.done),
             "redo": bool(history.undone),
             "revert": sheet.is_changed,
@@ -130,7 +139,7 @@ class JudgingScreen(ActionScreen):
         session, view = self.session, self.desk.view
         view.neighbours = session.neighbour(-1), session.neighbour(1)
         view.earlier, view.reuse_key = session.earlier_post_edit(), self.workbench.keymap.shown("reuse")
-        view.missed_terms = ()
+        view.missed_terms, view.links = (), session.own_links()
         has_tags = bool(PLACEHOLDER.search(session.sheet.item.segment.source))
         self.desk.editor.open(session.sheet.post_edit, has_tags=has_tags)
         if (carried := session.sheet.item.carried) and not session.sheet.is_changed:
@@ -138,6 +147,7 @@ class JudgingScreen(ActionScreen):
         self.desk.texts.follow()
         self.select(None)
         self.advice.update()
+        self.links.update()
         self.arm_guard()
 
     def select(self, index: int | None) -> None:
@@ -178,6 +188,7 @@ class JudgingScreen(ActionScreen):
     def take_advice(self, advice: Advice | None) -> None:
         """Suggestions for the present post-edit, or None if there will be none."""
         sheet, mode, before = self.session.sheet, self.current, self.session.sheet.errors
+        self._explaining.prepare()
         terms, self.desk.view.missed_terms = (
             self.desk.view.missed_terms,
             advice.missed_terms if advice else (),
@@ -192,6 +203,7 @@ class JudgingScreen(ActionScreen):
             self.session.keep_draft()
             if mode.selected is not None:
                 self.select(min(mode.selected, len(sheet.errors) - 1) if sheet.errors else None)
+        self.links.update()
         self.draw()
 
     async def action_confirm(self) -> None:
@@ -245,7 +257,7 @@ class JudgingScreen(ActionScreen):
 
     def action_reuse(self) -> None:
         if earlier := self.desk.view.earlier:
-            self._overwrite(earlier)
+            self.overwrite(earlier)
         else:
             self.say("You have post-edited no other output of this source.")
 
@@ -262,7 +274,7 @@ class JudgingScreen(ActionScreen):
         if failure:
             raise failure
         self.session.effort.touch()
-        self._overwrite(post_edit)
+        self.overwrite(post_edit)
 
     def action_flag_source(self) -> None:
         self._flag(BAD_SOURCE)
@@ -301,7 +313,8 @@ class JudgingScreen(ActionScreen):
 
     @on(Editor.SelectionChanged)
     def _follow_cursor(self) -> None:
-        if self.desk.is_crowded and self.desk.editor.post_edit == self.session.sheet.post_edit:
+        desk = self.desk
+        if (desk.is_crowded or desk.view.links) and desk.editor.post_edit == self.session.sheet.post_edit:
             self.draw()
 
     @on(Editor.TagKept)
@@ -351,7 +364,7 @@ class JudgingScreen(ActionScreen):
             sheet.toggle_flag(flag)
         self.draw()
 
-    def _overwrite(self, post_edit: str) -> None:
+    def overwrite(self, post_edit: str) -> None:
         with self.session.changing() as sheet:
             sheet.edit(post_edit)
         self._show_work()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from workbench.edits.links import likely_source
 from workbench.judging import spans
 from workbench.judging.pointer import Pointer
 from workbench.records import Span
@@ -38,9 +39,9 @@ class Marking:
         sheet = self._session.sheet
         error, source = sheet.errors[index], sheet.item.segment.source
         pointer = Pointer(self._screen.advice.words(source) or [(0, 0)])
-        if error.source_spans:
-            pointer.seek(error.source_spans[0][0])
-            pointer.seek(error.source_spans[-1][1] - 1, extend=True)
+        if known := error.source_spans or likely_source(error, source, self._screen.desk.view.links):
+            pointer.seek(known[0][0])
+            pointer.seek(known[-1][1] - 1, extend=True)
         elif error.mt_spans:
             pointer.seek(error.mt_spans[0][0] * len(source) // max(len(sheet.item.mt), 1))
         then = partial(self._set_source, index)

@@ -10,6 +10,7 @@ from textual.content import Content
 
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import printable
+from workbench.engines.provenance import fixes_path
 from workbench.judging.regeneration import Recipe, Regeneration
 from workbench.tui.actions import REGENERATING, Action
 from workbench.tui.content import MUTED, Annotated, plain
@@ -54,6 +55,9 @@ def ask_for_recipe(app: "WorkbenchApp", then: Callable[[str, Recipe], object]) -
                 case {"kind": "command", "command": str(command)}:
                     yield Command(f"The command of {system.name}", partial(confirm, system.name, command))
                 case {"kind": "model", "path": str(path)}:
+                    if (fixes := fixes_path(study).absolute()).is_file():
+                        title = f"The model of {system.name}, with the fixes in {fixes.name}"
+                        yield Command(title, partial(name, Recipe(like=system.name, fixes=fixes)))
                     title = f"The model of {system.name}, as it is now: {path}"
                     yield Command(title, partial(name, Recipe(like=system.name)))
 
@@ -90,9 +94,11 @@ class RegenerationScreen(Pane):
 
     def draw(self) -> None:
         job, key = self._job, self.workbench.keymap.shown
-        model, command, like = job.recipe
+        model, command, like, fixes = job.recipe
         made_by = Annotated(plain(str(command or model or f"That of {like}")))
         passages = [Passage("recipe", "Command" if command else "Model", made_by)]
+        if fixes:
+            passages.append(Passage("fixes", "Fixes", Annotated(plain(str(fixes)))))
         if job.notes:
             notes = plain("\n".join(job.notes)).stylize(MUTED)
             passages.append(Passage("notes", "Messages", Annotated(notes, focus=len(notes))))

@@ -33,6 +33,7 @@ class RevisionScreen(JudgingScreen):
 
     def start(self) -> None:
         self.advice.start()
+        self.links.start()
 
     def on_unmount(self) -> None:
         self.session.drafts.close()

@@ -18,6 +18,7 @@ def status_line(session: Session, width: int) -> Content:
         details.append(f"{len(session.behind):,} to catch up")
     if len(session.siblings) > 1:
         details.append(f"output {session.position + 1} of {len(session.siblings)}")
+    details += [how.label for how in session.lessons()]
     if not session.is_blind:
         details.append(", ".join(item.systems))
     progress = [Content(printable(session.judge)).truncate(12, ellipsis=True)]

@@ -1,0 +1,139 @@
+"""Commands that lead from an error to its cause, and from there to a fix."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mtcore.base.errors import UserError
+from mtcore.base.terminal import TerminalProgress, example, printable, say
+from workbench.cli.common import StudyPath, SystemNames, choose_format, command_line, plural
+
+if TYPE_CHECKING:
+    from workbench.analysis.causes.diagnosis import Finding
+    from workbench.analysis.causes.stored import Cause
+    from workbench.analysis.causes.survey import Charge
+
+app = typer.Typer()
+
+_ALTERNATIVES = 3
+
+
+@app.command(epilog=example("workbench explain news.db --segment 17"))
+def explain(
+    path: StudyPath,
+    systems: SystemNames = None,
+    segment: Annotated[
+        int | None, typer.Option(metavar="N", help="Only this segment, with its rules and alternatives.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where the model is now, if it has moved.")
+    ] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Ask anew about errors with a stored cause.")
+    ] = False,
+    format_name: Annotated[str | None, typer.Option("--format", metavar="table|json")] = None,
+) -> None:
+    """Find out why an mtcore model made each confirmed error, and keep that for the report."""
+    as_json = choose_format(format_name, None, ("table", "json")) == "json"
+
+    from workbench.analysis.causes.diagnosis import Examiner
+    from workbench.analysis.causes.stored import DEFINITE
+    from workbench.analysis.causes.survey import charges, explainable, find_causes
+    from workbench.engines.provenance import relocate
+    from workbench.study import Study
+
+    with Study.open(path) as study:
+        if segment is not None and not (0 < segment < 2**63 and study.segment(segment)):
+            raise UserError(f"{path} has no segment {segment}; 'workbench report --segments' lists them")
+        if model:
+            relocate(study, model)
+        for name, made in explainable(study, systems or ()).items():
+            errors = [it for it in charges(study, name) if segment in (None, it.segment)]
+            causes = find_causes(study, made, [it.case for it in errors], TerminalProgress(), again=again)
+            examiner = Examiner(made) if errors and segment and not as_json else None
+            for charge, cause in zip(errors, causes, strict=True):
+                if as_json:
+                    print(_record(name, charge, cause))
+                else:
+                    details = _details(examiner.examine(charge.case)) if examiner else ()
+                    print(*map(printable, (*_lines(name, charge, cause), *details)), sep="\n")
+            definite = sum(it.kind in DEFINITE for it in causes)
+            say(f"{name}: {plural(len(errors), 'confirmed error')}, {definite:,} with a definite cause.")
+
+
+@app.command(epilog=example("workbench fix news.db 17 --add Schloss castle"))
+def fix(
+    path: StudyPath,
+    segment: Annotated[int, typer.Argument(metavar="SEGMENT", help="The number of the segment to mend.")],
+    add: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Add this dictionary entry.")
+    ] = None,
+    block: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Block the rule with these sides.")
+    ] = None,
+    system: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose model translates; by default the latest.")
+    ] = None,
+    fixes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default the study's name with .fixes.")
+    ] = None,
+) -> None:
+    """Add a fix to a file of them, and translate the segment again. The model stays as it is."""
+    if (sides := add or block) is None or (add and block):
+        raise UserError("give one of --add SOURCE TARGET and --block SOURCE TARGET")
+
+    from workbench.analysis.causes.diagnosis import Examiner
+    from workbench.analysis.causes.fixing import mend
+    from workbench.analysis.causes.survey import explainable
+    from workbench.engines.provenance import fixes_path
+    from workbench.study import Study
+
+    with Study.open(path) as study:
+        name, made = explainable(study, [system] if system else ()).popitem()
+        if not (found := study.segment(segment) if 0 < segment < 2**63 else None):
+            raise UserError(f"{path} has no segment {segment}; give one that 'workbench explain' shows")
+        file = fixes or fixes_path(study)
+        mended = mend(Examiner(made), file, ("add" if add else "block", *sides, found.source))
+        old = study.outputs_of_segment(segment).get(name)
+    print(printable(mended.text))
+    if old and old.text == mended.text:
+        say(f"That is no change from {name}. If the fix is mistyped, delete its line in {file}.")
+    regenerate = command_line("regenerate", path, "NAME", "--like", name, "--fixes", file)
+    say(f"To make a version with it: {regenerate}")
+
+
+def _record(system: str, charge: "Charge", cause: "Cause") -> str:
+    import msgspec
+
+    error = charge.case.error
+    record = {"segment": charge.segment, "system": system, "judge": charge.judge, "category": error.category}
+    return json.dumps(
+        record | {"mt_spans": error.mt_spans, "cause": msgspec.to_builtins(cause)}, ensure_ascii=False
+    )
+
+
+def _lines(system: str, charge: "Charge", cause: "Cause") -> Iterator[str]:
+    from workbench.edits.errors import excerpt
+
+    case, error = charge.case, charge.case.error
+    old, new = excerpt(case.mt, error.mt_spans), excerpt(case.post_edit, error.post_edit_spans)
+    change = f"{old or '∅'} → {new or '∅'}" if error.post_edit_spans else old or "∅"
+    yield f"Segment {charge.segment} of {system}: {change} ({error.category})"
+    yield f"  {cause.kind.capitalize()}. {cause.summary}"
+
+
+def _details(finding: "Finding") -> Iterator[str]:
+    found = finding.explanation
+    rows = [("Source", found.source), ("Output", found.text), ("Asked for", finding.target)]
+    rows.append(("Decided by", finding.decided_by()))
+    for rule, examples in finding.rules.items():
+        rows.append(("Rule", f"{rule.source} → {rule.target} ({rule.count:,}× in training)"))
+        rows += [("", " ".join(side)) for it in examples[:1] for side in (it.source, it.target)]
+    rows += [("Entry", f"{source} → {target}") for source, target in finding.entries]
+    rows += [
+        ("Runner-up", f"{it.text} ({it.score - found.score:+.2f})") for it in found.runners_up[:_ALTERNATIVES]
+    ]
+    return (f"  {label:<11}{text}" for label, text in rows if text)
