@@ -1,6 +1,6 @@
 """Measure each neural network of a trained model, on one thread.
 
-python benchmarks/neural.py --data DIR --model MODEL [--lines 200] [--alone NAME]
+python benchmarks/neural.py --data DIR --model MODEL [--lines 100] [--alone NAME]
 
 It times the scoring of 100-best lists, with shared prefixes and n-grams and in plain padded batches.
 """
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds de-en/")
     parser.add_argument("--model", type=Path, required=True, help="as benchmarks/translate.py trains it")
     parser.add_argument("--test", default="newstest2015")
-    parser.add_argument("--lines", type=int, default=200, help="lists to time, from all over the test set")
+    parser.add_argument("--lines", type=int, help="use only so many, from all over the test set")
     parser.add_argument("--alone", metavar="NAME", help="instead, have this network translate the test set")
     options = parser.parse_args()
 
@@ -53,6 +53,10 @@ def main() -> None:
     sources, references = read_parallel(
         [options.data / "de-en" / f"{options.test}.{it}" for it in model.languages]
     )
+    if options.lines:
+        sources, references = (
+            it[:: max(1, len(it) // options.lines)][: options.lines] for it in (sources, references)
+        )
     if options.alone:
         started = time.process_time()
         outputs = list(translate_alone(model, options.alone, sources, beam=5, jobs=1))
@@ -62,8 +66,8 @@ def main() -> None:
         return
 
     parts = Parts(model)
-    maker, lines = Lists(parts), sources[:: max(1, len(sources) // options.lines)][: options.lines]
-    lists = [maker.search(source, 100) for line in lines for source in maker.sentences(line)]
+    maker = Lists(parts)
+    lists = [maker.search(source, 100) for line in sources for source in maker.sentences(line)]
     print(
         "| Network | CPU min | Perplexity | Shared ms | Plain ms | Ratio | Largest difference | In float32 |"
     )
