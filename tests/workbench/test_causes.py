@@ -244,3 +244,17 @@ def test_an_origin_of_any_shape_is_no_model(study):
     for at, origin in enumerate([{"kind": "model"}, ORIGIN | {"fixes": 3}, ORIGIN | {"kind": "command"}]):
         study.add_system(f"s{at}", origin, {})
     assert [it.name for it in study.systems() if Provenance.of(it)] == ["ours"]
+
+
+async def test_a_segment_that_a_version_learned_from_is_marked(study, workbench):
+    study.add_system("v2", ORIGIN | {"in_training": [2], "from_fixes": [3]}, {2: Output(MT), 3: Output(MT)})
+    async with judging(study) as pilot:
+        marks = []
+        for number in (1, 2, 3):
+            pilot.app.open_output(number)
+            await burst(pilot)
+            marks.append([it for it in ("trained on", "fixed here") if it in shown(pilot)])
+    assert marks == [[], ["trained on"], ["fixed here"]]
+    assert "v2 came from 2 of the segments" in " ".join(
+        workbench("report", study.path, "--no-estimate").out.split()
+    )

@@ -47,8 +47,8 @@ class Session:
         self.options = read_options(study)
         self.effort = effort or Effort()
         self.history = History()
-        self.versions = study.select_systems(systems)
-        self.systems = [system.name for system in self.versions]
+        self.systems: list[str] = []
+        self._choose_versions(systems)
         self._queue = Queue(study, self.judge, self.systems)
         self.behind: deque[int] = deque()
         """The segments that are judged for another output and so come first."""
@@ -159,8 +159,7 @@ class Session:
         """Judge a further system too, beginning with the segments that are judged for the others."""
         self.drafts.flush()
         if system not in self.systems:
-            self.systems.append(system)
-            self.versions = self.study.select_systems(self.systems)
+            self._choose_versions([*self.systems, system])
         self._queue = Queue(self.study, self.judge, self.systems)
         self.tally.recount()
         if not self._catch_up():
@@ -189,8 +188,7 @@ class Session:
 
     def lessons(self) -> list[Lesson]:
         """How the versions have learned from the segment in hand. It does not say which of them."""
-        number = self.sheet.item.segment.number
-        return [how for how in Lesson if any(number in (it.learned(how) or ()) for it in self.versions)]
+        return [how for how, numbers in self._learned.items() if self.sheet.item.segment.number in numbers]
 
     def neighbour(self, offset: int) -> tuple[str, str | None] | None:
         """A nearby source sentence of the same document, with the same system's translation."""
@@ -227,6 +225,11 @@ class Session:
         if not self.is_blind:
             return list(items.values())
         return sorted(items.values(), key=lambda item: digest(self.study.settings.seed, number, item.mt))
+
+    def _choose_versions(self, names: Iterable[str]) -> None:
+        self.versions = self.study.select_systems(names)
+        self.systems[:] = [it.name for it in self.versions]  # The tally counts from the same list.
+        self._learned = {how: {at for it in self.versions for at in it.learned(how) or ()} for how in Lesson}
 
     def _resume(self, latest: int | None) -> None:
         first = self._queue.step(None)

@@ -91,7 +91,7 @@ def alternative_passage(case: Case, offer: Alternative) -> Passage:
 
 def mended_passages(case: Case, text: str) -> Iterator[Passage]:
     yield Passage("mended", "With fixes", _contrast(case.mt, text))
-    outcome = "The translation is unchanged."
+    outcome = "The translation is unchanged. Other rules may give the same words."
     if text != case.mt and case.position is not None:
         outcome = _FATES[Sequel(case.mt, case.post_edit, case.errors, text).followed[case.position].fate]
     yield Passage("outcome", "", Annotated(Content.styled(outcome, "bold")))
