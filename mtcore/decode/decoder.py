@@ -21,6 +21,7 @@ from mtcore.text.vocabulary import BEGIN, END
 
 _SCORE_RANGE = 1e4
 _FORCED_WIDTHS = ((0, 0), (5, 6.0), (12, 12.0), (40, 24.0), (1 << 30, np.inf))  # With beams, in nats.
+_LAST_RESORT = 1000  # Translations.
 _FORCED_WORK = 30_000_000
 
 
@@ -113,9 +114,15 @@ class Decoder:
                 found = self._read_forced(forcing, chart, sentence, jumps) or found
                 if not tally["pruned"] or (found and work < 0.98 * _FORCED_WORK):
                     return found
-        if not found:
+        return found or self._among_best(sentence, words)
+
+    def _among_best(self, sentence: Sentence, words: Array) -> Derivations:
+        """The free search prunes otherwise, and a small change to its output is often in its list."""
+        best = self.decode(sentence, _LAST_RESORT)
+        rows = np.flatnonzero([np.array_equal(best.words.row(it), words) for it in range(len(best.scores))])
+        if not len(rows):
             raise GaveUpError
-        return found
+        return Derivations(best.words.take(rows), best.steps.take(rows), best.scores[rows], sentence)
 
     def _read_forced(
         self, forcing: Forcing, chart: Chart, sentence: Sentence, jumps: Jumps | None
