@@ -46,6 +46,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True, help="as benchmarks/translate.py trains it")
     parser.add_argument("--test", default="newstest2015")
     parser.add_argument("--lines", type=int, help="use only so many, from all over the test set")
+    parser.add_argument("--network", action="append", metavar="NAME", help="default: all")
     parser.add_argument("--alone", metavar="NAME", help="instead, have this network translate the test set")
     options = parser.parse_args()
 
@@ -71,8 +72,9 @@ def main() -> None:
     print(
         "| Network | CPU min | Perplexity | Shared ms | Plain ms | Ratio | Largest difference | In float32 |"
     )
-    for name, shape in trained_networks(parts).items():
-        folder = model.path(f"neural.{name}")
+    shapes = trained_networks(parts)
+    for name in options.network or shapes:
+        shape, folder = shapes[name], model.path(f"neural.{name}")
         facts = json.loads((folder / "training.json").read_bytes())
         network, exact = (Ensemble(name, shape, [folder], precision) for precision in (None, torch.float32))
         for n_best in lists:
