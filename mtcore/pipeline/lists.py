@@ -100,12 +100,15 @@ class Lists:
         if read and not n_best.added:
             return read
         texts, tokens = [], deque[list[Token]]()
-        for words in n_best.words[n_best.originals if read else 0 :]:
+        hypotheses = list(map(tuple, n_best.words[n_best.originals if read else 0 :]))
+        distinct = dict.fromkeys(hypotheses)  # Moses lists a translation once for each derivation.
+        for words in distinct:
             text, spans = self._parts.writer.write([(words, True)])
             texts.append(text)
             tokens.append([Token(word, *span) for word, span in zip(words, spans, strict=True)])
         parsed = parse_all(self.target_parser, texts, lambda _: tokens.popleft(), jobs=1)
-        return ParsedText.of(chain(read or (), parsed))
+        parse_of = dict(zip(distinct, parsed, strict=True))
+        return ParsedText.of(chain(read or (), map(parse_of.__getitem__, hypotheses)))
 
     def source_parse(self, n_best: NBest) -> ParsedText:
         with one_blas_thread():

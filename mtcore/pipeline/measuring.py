@@ -41,7 +41,7 @@ class _Found(NamedTuple):
 class Measured:
     def __init__(self, name: str, sources: Sequence[Input], lists: Lists, stage: RunStage, job: Job) -> None:
         self.sources, self._name, self._lists, self._stage, self._job = sources, name, lists, stage, job
-        text = [(source.line, source.tokens[0].start) for source in sources]
+        text = [(source.line, source.tokens) for source in sources]
         stage(name, self._search, ["tune"], job.parts.config.rescore.k_best, text)
         found = load_arrays(job.parts.model.path(name) / "lists", _Found)
         self.lists = []

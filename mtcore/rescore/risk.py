@@ -16,8 +16,8 @@ from mtcore.tune import bleu
 
 Kind = Literal["linear", "network"]
 _HIDDEN = 8
-_PRIOR = 10.0  # The price of a squared weight, in BLEU points times sentences.
-_SYSTEM_PRIOR = 100.0
+_PRIOR = 20.0  # The price of a squared weight, in BLEU points times sentences.
+_SYSTEM_PRIOR = 300.0
 _SOFTNESS = 0.002  # Of the brevity penalty's corner, as a share of the length.
 _STEPS = 60
 _BAGS = 3

@@ -16,7 +16,7 @@ def feature_name(typed: str) -> str:
 class Rescore(Section):
     enabled: bool = True
     k_best: int = Field(100, ge=2, le=5000)
-    features: list[str] = Field(["inverse-model-1", "ngram-consensus"])
+    features: list[str] = Field(["ngram-consensus"])
     combiner: Annotated[Literal["best", "linear", "network"], ANY_CASE] = "best"
     neural: Neural = Neural()
 

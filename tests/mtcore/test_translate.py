@@ -34,6 +34,22 @@ def test_the_rescorer_changes_some_choices_and_threads_change_none(model, source
     assert outputs(jobs=1) == outputs(jobs=3) != outputs(rescore=False)
 
 
+def test_a_piece_tells_what_rescoring_changed(model, sources):
+    rescorer, search = Translator(model), Translator(model, rescore=False)
+    ranks = []
+    for line in sources:
+        source = search.lists.sentences(line)[0]
+        (best,) = rescorer.rank(source, keep=1)
+        before = search.rank(source, 100)[best.search_rank]
+        assert (best.words, best.search_score) == (before.words, before.score)
+        weighed = best.features @ list(rescorer.weights.values())
+        assert rescorer.has_hidden_layer or weighed == pytest.approx(best.score, abs=0.01)
+        ranks.append(best.search_rank)
+        if sum(map(bool, ranks)) == 2:
+            break
+    assert max(ranks) > 0
+
+
 def test_feature_values_add_up_to_the_score_of_the_search(model, sources):
     parts = Parts(model)
     weights = [parts.read_json("tune", "weights")[name] for name in parts.decoder.feature_names]

@@ -9,6 +9,7 @@ import pytest
 from sacrebleu.metrics import BLEU
 
 from mtcore.base.errors import UserError
+from mtcore.base.progress import Progress
 from mtcore.pipeline import training
 from mtcore.pipeline.catalog import CATALOG
 from mtcore.pipeline.config import Config
@@ -16,9 +17,11 @@ from mtcore.pipeline.foreign import ForeignRescorer, read_items
 from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.rescoring import trainable
 from mtcore.pipeline.translator import Translator
 from mtcore.rescore import plugins
 from mtcore.syntax.dependencies import ROOT
+from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
 from mtcore.text.nbest import Entry, read_nbest
 
@@ -217,3 +220,10 @@ def test_the_ablation_scores_what_translate_writes_and_leaves_the_model_as_it_wa
     assert re.search(
         rf"^\| oracle +\| search +\| {rows['oracle']['bleu']:.2f} \|", again.stdout, re.MULTILINE
     )
+
+
+@pytest.mark.parametrize(("pair", "kept"), [("de-en", 3), ("sco-en", 2), ("de-sco", 1)])
+def test_features_are_left_out_where_spacy_has_no_parser_for_them(pair, kept):
+    names = ["group-overlap", "parser", "tag-counts"]
+    config = trainable(Config().changed("rescore", features=names), LanguagePair.parse(pair), Progress())
+    assert config.rescore.features == names[:kept]
