@@ -96,7 +96,7 @@ def translate(
 
     from mtcore.pipeline.fixes import read_fixes
     from mtcore.pipeline.translator import Translator
-    from mtcore.text.lines import stream_lines
+    from mtcore.text.lines import stdin_lines
     from mtcore.text.nbest import format_entry
 
     translator = Translator(
@@ -106,9 +106,7 @@ def translate(
         progress=TerminalProgress(),
         fixes=read_fixes(fixes) if fixes else (),
     )
-    # Not sys.stdin: Python aborts at exit if a thread is still reading that.
-    stdin = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    for number, found in enumerate(translator.n_best(stream_lines(stdin, "stdin"), nbest or 1)):
+    for number, found in enumerate(translator.n_best(stdin_lines(), nbest or 1)):
         for text, _, features, score, _ in found:
             sys.stdout.buffer.write(
                 f"{format_entry(number, text, features, score) if nbest else text}\n".encode()

@@ -35,11 +35,9 @@ def translate(
     opened = Model.open(model)
 
     from mtcore.pipeline.networks import translate_alone
-    from mtcore.text.lines import stream_lines
+    from mtcore.text.lines import stdin_lines
 
-    # Not sys.stdin: Python aborts at exit if a thread is still reading that.
-    stdin = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    for text in translate_alone(opened, name, stream_lines(stdin, "stdin"), beam, jobs):
+    for text in translate_alone(opened, name, stdin_lines(), beam, jobs):
         sys.stdout.buffer.write(f"{text}\n".encode())
         sys.stdout.buffer.flush()
 

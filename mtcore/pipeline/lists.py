@@ -20,7 +20,6 @@ from mtcore.rescore.analysis import NBest
 from mtcore.rescore.rescorer import Columns
 from mtcore.syntax.dependencies import load_parser, parse_all, parse_part
 from mtcore.syntax.parsed import ParsedText
-from mtcore.syntax.pipelines import one_blas_thread
 from mtcore.text.tokens import Token, split_sentences
 
 if TYPE_CHECKING:
@@ -111,8 +110,7 @@ class Lists:
         return ParsedText.of(chain(read or (), map(parse_of.__getitem__, hypotheses)))
 
     def source_parse(self, n_best: NBest) -> ParsedText:
-        with one_blas_thread():
-            return ParsedText.of([parse_part(self.source_parser, n_best.line, n_best.tokens)])
+        return ParsedText.of([parse_part(self.source_parser, n_best.line, n_best.tokens)])
 
     @cached_property
     def _reader(self) -> DependencyReader | None:

@@ -63,7 +63,8 @@ def parse_all(
 def parse_part(parser: "Language", line: str, tokens: Sequence[Token]) -> Parse:
     """The parse of the stretch of a line that these tokens cover."""
     shift = tokens[0].start
-    doc = parser(line[shift : tokens[-1].end])
+    with one_blas_thread():
+        doc = parser(line[shift : tokens[-1].end])
     return _from_spacy(doc, [Token(text, start - shift, end - shift) for text, start, end in tokens])
 
 

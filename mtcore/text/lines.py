@@ -2,6 +2,7 @@
 
 import codecs
 import lzma
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,6 +34,11 @@ def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
         if number == 1 and "\r" in line and not raw.endswith(b"\n"):
             raise UserError(f"{name}: its lines end in CR alone; save it with LF or CRLF line ends")
         yield line
+
+
+def stdin_lines() -> Iterator[str]:
+    # Not sys.stdin itself: Python aborts at exit if a thread is still reading that.
+    return stream_lines(open(sys.stdin.fileno(), "rb", closefd=False), "stdin")  # noqa: SIM115
 
 
 @contextmanager
