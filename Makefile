@@ -1,13 +1,16 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-mtcore test-workbench lint
 
 demo: .venv/installed
 	$(BIN)/workbench demo
 
 test: lint
-	$(BIN)/pytest
+	$(MAKE) --jobs=2 --output-sync --no-print-directory test-mtcore test-workbench
+
+test-mtcore test-workbench: test-%: .venv/installed
+	$(BIN)/pytest -p no:cacheprovider tests/$*
 
 lint: .venv/installed
 	$(BIN)/ruff check .

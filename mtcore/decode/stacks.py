@@ -142,7 +142,7 @@ def _way_back(jumps: Jumps, coverage: int) -> float:
     kind = IN_ORDER if end == gap else SWAPPED if start == gap + 1 else APART
     cost: float = jumps.orientations[gap, BEFORE, kind] - jumps.orientations[gap, BEFORE, IN_ORDER]
     cost += jumps.orientations[end - 1, AFTER, kind] + jumps.distortion * np.float32(distance)
-    return cost
+    return float(cost)
 
 
 @inline

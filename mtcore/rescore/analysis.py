@@ -126,7 +126,7 @@ class NBest:
     def syntax(self) -> Syntax:
         return Syntax.of(self.parses)
 
-    @property
+    @cached_property
     def heads(self) -> Ragged:
         """For each word, the place of its head in its hypothesis, or ROOT. There may be several roots."""
         return Ragged(self.parses.words.values["head"].copy(), self.hypotheses.offsets)
