@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from mtcore.base.errors import UserError
 from mtcore.syntax.brackets import read_brackets, split_trees
@@ -13,6 +14,7 @@ from mtcore.syntax.dependencies import ROOT, Parse, Role
 from mtcore.syntax.trees import Tree
 from mtcore.text.lines import read_lines
 
+_NORMAL_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _OPENING, _CLOSING = ('"', "“", "„", "«", "»"), ('"', "”", "“", "»", "«")
 _SPELLINGS = {
     **dict(zip(("-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-"), map(tuple, "()[]{}"), strict=True)),
@@ -75,7 +77,11 @@ def _dependencies(path: Path, rows: Sequence[tuple[int, str]]) -> _Sentence:
     words, parse, joined = [], Parse([], []), 0
     for number, row in rows:
         fields = row.split("\t")
-        if len(fields) < 8 or not (name := re.fullmatch(r"(\d{1,5})(?:([-.])(\d{1,5}))?", fields[0])):
+        if (
+            len(fields) < 8
+            or not all(fields[:8])
+            or not (name := re.fullmatch(r"(\d{1,5})(?:([-.])(\d{1,5}))?", fields[0]))
+        ):
             raise UserError(
                 f"{path}, line {number}: neither a tree in brackets nor 10 CoNLL-U fields with tabs"
             )
@@ -117,7 +123,12 @@ def _located(path: Path, sentence: _Sentence, line: str, number: int) -> Analysi
             continue
         while plain[end : end + 1].isspace():
             end += 1
-        forms = (word.replace("’", "'"), *_SPELLINGS.get(word, ()), html.unescape(word).replace("\\", ""))
+        forms = (
+            word.replace("’", "'"),
+            *_SPELLINGS.get(word, ()),
+            *(normalize(it, word) for it in _NORMAL_FORMS),
+            html.unescape(word).replace("\\", ""),
+        )
         form = next((it for it in forms if it and plain[end : end + len(it)].lower() == it.lower()), None)
         if form is None:
             raise UserError(

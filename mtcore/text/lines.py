@@ -38,7 +38,7 @@ def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
 
 def stdin_lines() -> Iterator[str]:
     # Not sys.stdin itself: Python aborts at exit if a thread is still reading that.
-    return stream_lines(open(sys.stdin.fileno(), "rb", closefd=False), "stdin")  # noqa: SIM115
+    return stream_lines(open(sys.stdin.fileno(), "rb", closefd=False), "stdin")
 
 
 @contextmanager

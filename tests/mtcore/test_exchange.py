@@ -150,6 +150,7 @@ def test_conllu_words_are_carried_to_our_tokens(tmp_path):
         (["(S (A a) b)"], "has no tag"),
         (["(A a)", "(B b)"], "2 trees for 1 sentences"),
         (conllu("1 a 2 x", "2 b 1 x"), "make no tree"),
+        (["1\t\t_\tX\t_\t_\t0\troot"], "10 CoNLL-U fields"),
         (["a b"], "neither a tree in brackets"),
     ],
 )
