@@ -87,3 +87,12 @@ def shown(pilot):
 def place(pilot, text):
     """Where the text first is on the screen."""
     return next((line.index(text), y) for y, line in enumerate(shown(pilot).split("\n")) if text in line)
+
+
+async def appears(pilot, text):
+    """On a busy machine, a widget that has just changed its height is drawn a few frames later."""
+    for _ in range(100):
+        if text in shown(pilot):
+            return True
+        await pilot.pause(0.02)
+    return False

@@ -12,7 +12,7 @@ import pytest
 from textual import events
 
 from mtcore.base.errors import UserError
-from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, place, shown, unhurried
+from tests.workbench.piloting import PREPOSITION, Parrot, appears, burst, judging, place, shown, unhurried
 from tests.workbench.piloting import own_preferences as own_preferences
 from workbench.judging.adviser import Adviser, MissedTerm
 from workbench.judging.advisers import Advisers
@@ -156,13 +156,13 @@ async def test_the_mouse_marks_resizes_selects_and_tags(study):
 
 async def test_the_reference_hides_and_the_neighbours_show(study):
     async with judging(study) as pilot:
-        assert "are hoping" in shown(pilot) and "Zaun" not in shown(pilot)
+        assert await appears(pilot, "are hoping") and "Zaun" not in shown(pilot)
         await burst(pilot, "f3", "f4")
-        assert "are hoping" not in shown(pilot) and "Zaun" in shown(pilot)
+        assert await appears(pilot, "Zaun") and "are hoping" not in shown(pilot)
     write_options(study, Options(hide_reference=True))
     async with judging(study) as pilot:
         await burst(pilot, "f3")
-        assert "are hoping" not in shown(pilot) and "keeps the reference hidden" in shown(pilot)
+        assert await appears(pilot, "keeps the reference hidden") and "are hoping" not in shown(pilot)
 
 
 async def test_systems_are_unnamed_and_an_earlier_post_edit_is_on_offer(make_study):
