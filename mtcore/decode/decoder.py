@@ -119,10 +119,10 @@ class Decoder:
     def _among_best(self, sentence: Sentence, words: Array) -> Derivations:
         """The free search prunes otherwise, and a small change to its output is often in its list."""
         best = self.decode(sentence, _LAST_RESORT)
-        rows = np.flatnonzero([np.array_equal(best.words.row(it), words) for it in range(len(best.scores))])
+        rows = np.flatnonzero(best.have(words))
         if not len(rows):
             raise GaveUpError
-        return Derivations(best.words.take(rows), best.steps.take(rows), best.scores[rows], sentence)
+        return best.take(rows)
 
     def _read_forced(
         self, forcing: Forcing, chart: Chart, sentence: Sentence, jumps: Jumps | None

@@ -47,15 +47,18 @@ class Derivations(NamedTuple):
     scores: Array
     sentence: Sentence
 
+    def have(self, words: Array) -> Array:
+        """Whether each gives these words."""
+        return np.array([np.array_equal(self.words.row(row), words) for row in range(len(self.scores))])
+
+    def take(self, rows: Array) -> "Derivations":
+        return Derivations(self.words.take(rows), self.steps.take(rows), self.scores[rows], self.sentence)
+
     def including(self, other: "Derivations") -> "Derivations":
         """With one more at the end, in place of any that has its words."""
-        rows = np.flatnonzero(
-            [not np.array_equal(self.words.row(it), other.words.values) for it in range(len(self.scores))]
-        )
-        words, steps = (
-            Ragged.join([own.take(rows), more]) for own, more in zip(self[:2], other[:2], strict=True)
-        )
-        return Derivations(words, steps, np.append(self.scores[rows], other.scores), self.sentence)
+        rest = self.take(np.flatnonzero(~self.have(other.words.values)))
+        words, steps = Ragged.join([rest.words, other.words]), Ragged.join([rest.steps, other.steps])
+        return Derivations(words, steps, np.append(rest.scores, other.scores), self.sentence)
 
 
 def word_owners(steps: Array, side: str = "target") -> Array:

@@ -1,6 +1,6 @@
 """Where in the training text a rule occurs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def examples(parts: Parts, number: int) -> list[Example]:
     sides, corpora, found = parts.speller.sides(best)[0], parts.read_json("text", "corpora"), []
     for sentence in dict.fromkeys([int(best["sentence"][0]), *rules.examples[number].tolist()]):
         if sentence < len(parts.corpora):  # Other rows are a user's rules, which come from no sentence.
-            place = next(_places(parts, sentence, sides), None)
+            place = next(_places(parts, [sentence], sides), None)
             spans = [
                 None if place is None else tuple(place[side][0].tolist()) for side in ("source", "target")
             ]
@@ -45,7 +45,7 @@ def was_extracted(parts: Parts, source: str, target: str) -> bool:
         _holding(text.target, parts.speller.symbols(target, "target")),
     )
     shortest = sentences[np.argsort(text.source.lengths[sentences], kind="stable")[:_MAX_SENTENCES]]
-    return any(True for sentence in shortest.tolist() for _ in _places(parts, sentence, (source, target)))
+    return any(True for _ in _places(parts, shortest.tolist(), (source, target)))
 
 
 def _holding(text: Ragged, phrase: Array) -> Array:
@@ -55,7 +55,8 @@ def _holding(text: Ragged, phrase: Array) -> Array:
     return np.searchsorted(text.offsets, places, side="right") - 1
 
 
-def _places(parts: Parts, sentence: int, sides: tuple[str, str]) -> Iterator[np.record]:
+def _places(parts: Parts, sentences: Iterable[int], sides: tuple[str, str]) -> Iterator[np.record]:
     hashes = Hashes(np.arange(len(parts.source_vocabulary)), np.arange(len(parts.target_vocabulary)))
-    found = extract(parts.treebank, range(sentence, sentence + 1), hashes, parts.extraction_limits)
-    return iter(found[parts.speller.are(found, *sides)])
+    for sentence in sentences:
+        found = extract(parts.treebank, range(sentence, sentence + 1), hashes, parts.extraction_limits)
+        yield from found[parts.speller.are(found, *sides)]

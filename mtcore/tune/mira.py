@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcore.base.arrays import Array, offsets_of
-from mtcore.base.hashing import factorize
 from mtcore.base.kernels import helper, kernel
+from mtcore.base.rows import distinct_rows
 from mtcore.tune.bleu import REFERENCE_LENGTH, STATISTICS, bleu_of, corpus_bleu
 
 _EPOCHS = 30
@@ -24,7 +24,7 @@ class Candidates(NamedTuple):
         """Both lists, without repeats."""
         features, statistics = (np.concatenate(both) for both in zip(self, other, strict=True))
         rows = np.round(np.hstack([features, statistics]) * 64).astype(np.int64)
-        _, distinct = factorize(rows @ np.random.default_rng(0).integers(1 << 62, size=rows.shape[1]))
+        _, distinct = distinct_rows(rows)
         return Candidates(features[distinct], statistics[distinct])
 
 
