@@ -16,11 +16,12 @@ from workbench.judging.session import Session
 from workbench.tui.app import WorkbenchApp
 
 PREPOSITION = "Wrong function word - preposition"
+PATIENCE = 120
 
 
 @pytest.fixture(autouse=True)
 def own_preferences(tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.tui.preferences.user_config_path", lambda name: tmp_path / name)
+    monkeypatch.setattr("workbench.tui.keymap.user_config_path", lambda name: tmp_path / name)
 
 
 class Parrot:
@@ -47,28 +48,48 @@ def unhurried():
     return EnterGuard(count().__next__)
 
 
-def is_busy(screen):
-    return getattr(screen, "is_searching", False) or getattr(screen, "is_loading", False)
+def is_working(app):
+    """Whether a key, an answer or a count is still on its way to the screen."""
+    editing, counting = app.editing, app.session.tally._thread
+    return (
+        app._held
+        or editing.advice._tasks
+        or (editing.links._task and not editing.links._task.done())
+        or (counting and counting.is_alive())
+        or getattr(app.screen, "is_searching", False)
+        or getattr(app.screen, "is_loading", False)
+    )
+
+
+def is_drawing(app):
+    """Whether a message, a layout or what comes after a frame is still to be seen to."""
+    widgets = app.screen.walk_children(with_self=True)
+    return (
+        app.screen._callbacks
+        or any(it.message_queue_size or it._next_callbacks for it in (app, *widgets))
+        or any(it._layout_required or it._repaint_required for it in widgets)
+    )
+
+
+async def drawn(pilot, *busy):
+    """Returns once the frame is final. It goes by the app's state, and so holds under any load."""
+    async with asyncio.timeout(PATIENCE):
+        calm = 0
+        while calm < 2:  # A handler that is under way shows in no queue.
+            assert pilot.app._exception is None
+            await pilot.pause(0.002)
+            calm = 0 if any(it(pilot.app) for it in (is_drawing, *busy)) else calm + 1
 
 
 async def until(pilot, condition):
-    async with asyncio.timeout(30):
-        while not condition():
-            assert pilot.app._exception is None
-            await asyncio.sleep(0.01)
-    await burst(pilot)
+    await drawn(pilot, is_working, lambda _app: not condition())
 
 
 async def burst(pilot, *keys):
     """Deliver keys all at once, as a slow link does, and wait for their effect."""
     for key in keys:
         pilot.app.post_message(events.Key(key, key if len(key) == 1 else None))
-    await pilot.pause(0)
-    app = pilot.app
-    while app._held or app.editing.advice._tasks or is_busy(app.screen):
-        assert app._exception is None
-        await asyncio.sleep(0.005)
-    await pilot.pause(0.01)
+    await drawn(pilot, is_working)
 
 
 @asynccontextmanager
@@ -87,12 +108,3 @@ def shown(pilot):
 def place(pilot, text):
     """Where the text first is on the screen."""
     return next((line.index(text), y) for y, line in enumerate(shown(pilot).split("\n")) if text in line)
-
-
-async def appears(pilot, text):
-    """On a busy machine, a widget that has just changed its height is drawn a few frames later."""
-    for _ in range(100):
-        if text in shown(pilot):
-            return True
-        await pilot.pause(0.02)
-    return False

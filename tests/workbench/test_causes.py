@@ -9,7 +9,7 @@ import pytest
 from mtcore.base.errors import UserError
 from mtcore.explain import values
 from mtcore.explain.values import Alternative, Diagnosis, Explanation, Gap, Lack, Part, Rule, Step, Verdict
-from tests.workbench.piloting import Parrot, appears, burst, judging, shown
+from tests.workbench.piloting import Parrot, burst, drawn, judging, shown
 from tests.workbench.piloting import own_preferences as own_preferences
 from workbench.analysis.causes import diagnosis
 from workbench.edits.errors import complete
@@ -184,15 +184,15 @@ async def test_from_an_error_to_its_cause_and_a_fix(study, model):
         pilot.app.open_output(1)
         await burst(pilot, "tab", "?")
         for text in ("Model error. It scores 0.4 lower.", "lm -0.40", "auf [1] → on [1]", "auf¹ dem Tisch²"):
-            assert await appears(pilot, text)
+            assert text in shown(pilot)
         await burst(pilot, "enter")
-        assert await appears(pilot, "on¹ the roof²")
+        assert "on¹ the roof²" in shown(pilot)
         await burst(pilot, "escape", "b")
         assert "We wait at the Fähre." in shown(pilot) and "The error has changed." in shown(pilot)
         await burst(pilot, "ctrl+z")
         assert not fixes_path(study).exists()
         await burst(pilot, "tab")
-        assert await appears(pilot, "Unknown word. It is [unknown].")
+        assert "Unknown word. It is [unknown]." in shown(pilot)
         for key in ("a", "enter", "enter"):
             await burst(pilot, key)
         assert "We wait on the ferry." in shown(pilot) and "The error is fixed." in shown(pilot)
@@ -205,7 +205,7 @@ async def test_from_an_error_to_its_cause_and_a_fix(study, model):
 async def test_an_alternative_starts_the_post_edit(study, model):
     async with judging(study, adviser=InProcess(study), systems=["ours"]) as pilot:
         await burst(pilot, "alt+k")
-        assert await appears(pilot, "-0.25      We are waiting for the Fähre.")
+        assert "-0.25      We are waiting for the Fähre." in shown(pilot)
         await burst(pilot, "enter")
         assert pilot.app.session.sheet.post_edit == "We are waiting for the Fähre."
         await burst(pilot, "ctrl+z")
@@ -216,11 +216,12 @@ async def test_the_screen_waits_neither_for_a_slow_model_nor_for_a_missing_one(s
     adviser = InProcess(study)
     async with judging(study, adviser=adviser, systems=["ours"]) as pilot:
         await burst(pilot, "alt+k")
-        assert await appears(pilot, "the model is not at /nowhere")
+        assert "the model is not at /nowhere" in shown(pilot)
         await burst(pilot, "escape")
         adviser.held = Future()
         await pilot.press("alt+k")
-        assert await appears(pilot, "asking the model")
+        await drawn(pilot)
+        assert "asking the model" in shown(pilot)
         await burst(pilot, "escape", "x")
         assert pilot.app.session.sheet.post_edit == f"x{MT}"
 
@@ -230,9 +231,9 @@ async def test_a_blind_study_asks_before_it_gives_a_system_away(study, model, sy
     async with judging(study, adviser=InProcess(study)) as pilot:
         pilot.app.open_output(2, system)
         await burst(pilot, "x")
-        assert await appears(pilot, "alt+e Why")
+        assert "alt+e Why" in shown(pilot)
         await burst(pilot, "alt+k")
-        assert await appears(pilot, "judged blind")
+        assert "judged blind" in shown(pilot)
         await burst(pilot, "enter")
         assert pilot.app.screen is pilot.app.judging and "mtcore" not in shown(pilot)
         for key in ("alt+k", "down", "enter"):

@@ -265,7 +265,7 @@ def test_word_classes_are_tagged_once(versions, monkeypatch):
     study = versions(v1=[ON], v2=[GOOD])
     classes = build_comparison(study, "v1", "v2", Options(word_classes=True)).references.by_word_class
     assert [it.f1 for it in classes["preposition"].values()] == [50, 100]
-    monkeypatch.delattr("workbench.edits.analyser.Analyser")
+    monkeypatch.delattr("workbench.edits.suggest.analyser.Analyser")
     assert build_comparison(study, "v1", "v2", Options(word_classes=True)).references.by_word_class == classes
 
 

@@ -10,7 +10,7 @@ from tests.workbench.piloting import own_preferences as own_preferences
 from workbench.edits.aligning import TextAligner
 from workbench.edits.errors import complete, excerpt
 from workbench.edits.links import behind_cursor, likely_source
-from workbench.judging.linker import Linker
+from workbench.judging.adviser import Linker
 from workbench.records import Error, Output
 from workbench.tui.content import LINKED
 

@@ -88,7 +88,7 @@ def test_each_setting_is_changed_by_itself(workbench, study):
 
 @pytest.fixture
 def keys_file(tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.tui.preferences.user_config_path", lambda _: tmp_path)
+    monkeypatch.setattr("workbench.tui.keymap.user_config_path", lambda _: tmp_path)
     return tmp_path / "keys.toml"
 
 

@@ -12,7 +12,7 @@ import pytest
 from textual import events
 
 from mtcore.base.errors import UserError
-from tests.workbench.piloting import PREPOSITION, Parrot, appears, burst, judging, place, shown, unhurried
+from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, place, shown, unhurried
 from tests.workbench.piloting import own_preferences as own_preferences
 from workbench.judging.adviser import Adviser, MissedTerm
 from workbench.judging.advisers import Advisers
@@ -22,7 +22,8 @@ from workbench.records import Error, Judgment, Status
 from workbench.study.options import Options, write_options
 from workbench.taxonomy import Taxonomy
 from workbench.tui.app import WorkbenchApp
-from workbench.tui.preferences import Keymap, prefers_light
+from workbench.tui.keymap import Keymap
+from workbench.tui.theme import LIGHT, chosen_theme
 
 ON_TO_FOR = [*["right"] * 8, "delete", "delete", *"for"]
 
@@ -66,11 +67,20 @@ async def test_suggestions_appear_while_typing_and_one_key_confirms_them(study):
 async def test_tags_that_come_only_after_enter_are_shown_and_not_confirmed(study):
     class Slow(Parrot):
         def ask(self, method, *args):
-            late, answer = Future(), super().ask(method, *args).result()
-            asyncio.get_running_loop().call_later(0.1 * (method is Adviser.advise), late.set_result, answer)
+            answer = super().ask(method, *args)
+            if method is not Adviser.advise or args[1] == args[2]:
+                return answer
+            late, loop = Future(), asyncio.get_running_loop()
+            on_enter.add_done_callback(lambda _: loop.call_soon_threadsafe(late.set_result, answer.result()))
             return late
 
-    async with judging(study, adviser=Slow()) as pilot:
+    class Telling(EnterGuard):
+        def admits(self):
+            on_enter.set_result(None)
+            return True
+
+    on_enter = Future()
+    async with judging(study, Telling(), Slow()) as pilot:
         await burst(pilot, "X", "enter")
         assert (pilot.app.session.sheet.item.segment.number, len(errors(pilot))) == (1, 1)
 
@@ -156,13 +166,13 @@ async def test_the_mouse_marks_resizes_selects_and_tags(study):
 
 async def test_the_reference_hides_and_the_neighbours_show(study):
     async with judging(study) as pilot:
-        assert await appears(pilot, "are hoping") and "Zaun" not in shown(pilot)
+        assert "are hoping" in shown(pilot) and "Zaun" not in shown(pilot)
         await burst(pilot, "f3", "f4")
-        assert await appears(pilot, "Zaun") and "are hoping" not in shown(pilot)
+        assert "Zaun" in shown(pilot) and "are hoping" not in shown(pilot)
     write_options(study, Options(hide_reference=True))
     async with judging(study) as pilot:
         await burst(pilot, "f3")
-        assert await appears(pilot, "keeps the reference hidden") and "are hoping" not in shown(pilot)
+        assert "keeps the reference hidden" in shown(pilot) and "are hoping" not in shown(pilot)
 
 
 async def test_systems_are_unnamed_and_an_earlier_post_edit_is_on_offer(make_study):
@@ -198,7 +208,7 @@ async def test_the_palette_adds_and_renames_categories_and_switches_the_theme(st
         )
         await burst(pilot, *"xt", "enter", "ctrl+p", *"rename", "enter", *"tone", "enter", "!", "enter")
         await burst(pilot, "enter", "ctrl+p", *"light", "enter")
-        assert prefers_light() and not pilot.app.current_theme.dark
+        assert chosen_theme() == LIGHT and not pilot.app.current_theme.dark
     assert study.judgments.current()[0].errors[0].category == "Tone!"
 
 

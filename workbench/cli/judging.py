@@ -152,7 +152,7 @@ def keys(
     defaults: Annotated[bool, typer.Option("--defaults", help="Leave your own changes out.")] = False,
 ) -> None:
     """List the keys of the judging screen, in the form of the file that changes them."""
-    from workbench.tui.preferences import Keymap, keys_path, load_keymap
+    from workbench.tui.keymap import Keymap, keys_path, load_keymap
 
     print((Keymap() if defaults else load_keymap()).as_toml())
     say(f"To change a key, put its line in {keys_path()}")
@@ -167,7 +167,7 @@ def _judge(
     from workbench.judging.session import Session
     from workbench.study import Study
     from workbench.tui.app import WorkbenchApp
-    from workbench.tui.preferences import load_keymap
+    from workbench.tui.keymap import load_keymap
 
     with Study.open(path) as study, Session(study, judge or _login_name(), systems) as session:
         if not _has_terminal():

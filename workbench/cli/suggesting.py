@@ -37,8 +37,8 @@ def suggest(
     """Print the errors that post-edits correct, with suggested tags: one judgment record a line."""
     from mtcore.text.languages import LanguagePair
     from workbench.edits.glossary import read_glossary
-    from workbench.edits.records import read_triples, suggested_records
     from workbench.edits.suggest import Suggester
+    from workbench.edits.suggest.records import read_triples, suggested_records
     from workbench.formats import jsonl
     from workbench.formats.files import InputFile
     from workbench.taxonomy import load_taxonomy

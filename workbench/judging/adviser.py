@@ -1,11 +1,11 @@
-"""The adviser that suggests errors and their tags."""
+"""The advisers that serve every output: one suggests errors and their tags, the other links words."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from mtcore.base.progress import Progress
-from workbench.judging.connections import reopen
-from workbench.records import Error, Judgment, Span, Status
+from workbench.judging.background import reopen
+from workbench.records import Error, Judgment, Link, Span, Status
 from workbench.study.queue import Queue
 
 _LEARNED_VERDICTS = 2000
@@ -71,3 +71,16 @@ class Adviser(Progress):
     def reread_taxonomy(self) -> None:
         with reopen(self._path) as study:
             self._suggester.taxonomy = study.taxonomy
+
+
+class Linker:
+    """Links the words of any system's output to the source."""
+
+    def __init__(self, path: Path, _judge: str) -> None:
+        from workbench.edits.aligning import TextAligner
+
+        with reopen(path) as study:
+            self._aligner = TextAligner.for_study(study)
+
+    def links(self, source: str, target: str) -> list[Link]:
+        return self._aligner.links(source, target)

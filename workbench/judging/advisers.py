@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from mtcore.base.errors import UserError
-from workbench.judging.processes import spawn
+from workbench.judging.background import spawn
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from threading import Thread
 
 from mtcore.base.errors import UserError
-from workbench.judging.connections import reopen
+from workbench.judging.background import reopen
 from workbench.study import Study
 from workbench.study.queue import Queue
 

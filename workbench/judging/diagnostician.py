@@ -9,7 +9,7 @@ from workbench.analysis.causes.diagnosis import Examiner, Finding
 from workbench.analysis.causes.fixing import Mended, mend
 from workbench.analysis.causes.stored import Case, store_causes
 from workbench.engines.provenance import Provenance, StoredFix, fixes_path
-from workbench.judging.connections import reopen
+from workbench.judging.background import reopen
 from workbench.records import Error
 
 _MODELS_KEPT = 2

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from mtcore.base.errors import UserError
-from workbench.judging.connections import reopen
+from workbench.judging.background import reopen
 from workbench.records import Judgment
 
 

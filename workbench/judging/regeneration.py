@@ -12,8 +12,7 @@ from typing import IO, NamedTuple
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Advance, Progress
-from workbench.judging.connections import reopen
-from workbench.judging.processes import spawn
+from workbench.judging.background import reopen, spawn
 
 _REPORT_SECONDS = 0.2
 

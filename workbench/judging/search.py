@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from workbench.judging.connections import reopen
+from workbench.judging.background import reopen
 from workbench.study import Study
 from workbench.study.listing import Criteria, Entry, find_entries, metric_names
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from threading import Thread
 
 from mtcore.base.errors import UserError
-from workbench.judging.connections import reopen
+from workbench.judging.background import reopen
 from workbench.judging.vouching import vouches_for
 from workbench.study.queue import Queue
 

@@ -13,13 +13,12 @@ from workbench.judging.guard import EnterGuard
 from workbench.judging.search import Search
 from workbench.judging.session import Session
 from workbench.study.listing import Criteria
-from workbench.tui.judging import JudgingScreen
+from workbench.tui.judging.screen import JudgingScreen
 from workbench.tui.keyboard import OrderedKeysApp
+from workbench.tui.keymap import Keymap
 from workbench.tui.panes import Panes
-from workbench.tui.preferences import Keymap, prefers_light, remember_theme
 from workbench.tui.screen import ActionScreen
-
-_DARK, _LIGHT = "textual-dark", "textual-light"
+from workbench.tui.theme import chosen_theme, toggled_theme
 
 
 class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
@@ -41,7 +40,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         super().__init__()
         self.session = session
         self.keymap = keymap or Keymap()
-        self.theme = _LIGHT if prefers_light() else _DARK
+        self.theme = chosen_theme()
         self.guard = guard or EnterGuard()
         self.adviser = adviser or Advisers(session.study.path, session.judge)
         self.panes, self.opening = Panes(self), opening
@@ -139,8 +138,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         return self.push_screen(Help(self.action_screen))
 
     def action_theme(self) -> None:
-        self.theme = _LIGHT if self.current_theme.dark else _DARK
-        remember_theme(light=self.theme == _LIGHT)
+        self.theme = toggled_theme(self.theme)
 
     def action_leave(self) -> None:
         try:

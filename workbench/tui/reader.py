@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from mtcore.base.errors import UserError
 from workbench.analysis.examples import Example
-from workbench.judging.watcher import Watcher
+from workbench.judging.background import Watcher
 from workbench.report.document import Document
 from workbench.study import Study
 from workbench.tui.actions import READING, Action

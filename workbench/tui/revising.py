@@ -10,7 +10,7 @@ from workbench.analysis.examples import Example
 from workbench.judging.disputes import hearings
 from workbench.judging.revising import Revising
 from workbench.tui.actions import Action
-from workbench.tui.judging import JudgingScreen
+from workbench.tui.judging.screen import JudgingScreen
 from workbench.tui.lines import spread
 from workbench.validation import plural
 

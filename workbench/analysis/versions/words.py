@@ -155,7 +155,7 @@ def _tagged(texts: set[str], study: Study, progress: Progress) -> dict[str, list
     label, keys = f"word classes|{version('mt-workbench')}", {text: digest(text) for text in texts}
     known = study.statistics.load(label, keys.values())
     if missing := [text for text, key in keys.items() if key not in known]:
-        from workbench.edits.analyser import Analyser
+        from workbench.edits.suggest.analyser import Analyser
 
         analyser = Analyser(study.settings.languages.target, progress, fallback="There are no word classes")
         if analyser.load() is None:

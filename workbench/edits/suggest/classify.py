@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rapidfuzz.distance import OSA
 
-from workbench.edits import english
-from workbench.edits.lexicon import Lexicon, open_class, share_stem
-from workbench.edits.pairing import compound_link
-from workbench.edits.phrases import phrase_class
-from workbench.edits.texts import Texts
-from workbench.edits.words import VERBAL, Change, Finding, Kind, Word, main_word, without_punctuation
+from workbench.edits.suggest import english
+from workbench.edits.suggest.lexicon import Lexicon, open_class, share_stem
+from workbench.edits.suggest.pairing import compound_link
+from workbench.edits.suggest.phrases import phrase_class
+from workbench.edits.suggest.texts import Texts
+from workbench.edits.suggest.words import VERBAL, Change, Finding, Kind, Word, main_word, without_punctuation
 
 Findings = Iterator[Finding]
 

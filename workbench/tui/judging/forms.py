@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from mtcore.base.errors import UserError
 from workbench.judging.adviser import Adviser
-from workbench.tui.modes import Tagging
+from workbench.tui.judging.modes import Tagging
 from workbench.tui.screen import Command
 
 if TYPE_CHECKING:
-    from workbench.tui.judging import JudgingScreen
+    from workbench.tui.judging.screen import JudgingScreen
 
 
 class Forms:

@@ -27,9 +27,9 @@ from workbench.tui.content import (
     plain,
     word_diff,
 )
-from workbench.tui.editor import Editor
+from workbench.tui.judging.editor import Editor
+from workbench.tui.judging.picker import CategoryPicker
 from workbench.tui.lines import Choices
-from workbench.tui.picker import CategoryPicker
 from workbench.tui.texts import Passage, Texts, share
 
 SOURCE, TRANSLATION, POST_EDIT, CHANGES = "source", "translation", "post-edit", "changes"

@@ -7,7 +7,7 @@ from mtcore.base.errors import UserError
 from workbench.engines.provenance import Provenance
 
 if TYPE_CHECKING:
-    from workbench.tui.judging import JudgingScreen
+    from workbench.tui.judging.screen import JudgingScreen
 
 
 class Explaining:
@@ -51,7 +51,7 @@ class Explaining:
         await self._screen.workbench.panes.with_names(partial(self._open, position))
 
     async def _open(self, position: int | None) -> None:
-        from workbench.tui.causes import CauseScreen
+        from workbench.tui.judging.causes import CauseScreen
 
         if (made := self._provenance()) is None:
             raise UserError("no mtcore model made this translation, so there is none to ask")

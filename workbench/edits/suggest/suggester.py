@@ -1,7 +1,4 @@
-"""Suggesting the errors that a post-edit corrects, with their categories.
-
-The stages are `analyser`, `align`, `grouping`, `classify` and `categories`.
-"""
+"""The stages of a suggestion in their order, with a glossary and the judge's habits laid over them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,20 +8,20 @@ from typing import Literal
 
 from mtcore.base.progress import Progress
 from mtcore.text.languages import LanguagePair
-from workbench.edits.align import align
-from workbench.edits.analyser import MAX_CHARACTERS, Analyser
-from workbench.edits.categories import Chooser
-from workbench.edits.classify import classify
 from workbench.edits.diff import common, keys
 from workbench.edits.errors import complete, disentangle, join, operations
 from workbench.edits.glossary import Glossary, Term, uses
-from workbench.edits.grouping import group
-from workbench.edits.memory import Memory
-from workbench.edits.spans import as_change, as_error
-from workbench.edits.terms import widened
-from workbench.edits.texts import Texts
+from workbench.edits.suggest.analyser import MAX_CHARACTERS, Analyser
+from workbench.edits.suggest.categories import Chooser
+from workbench.edits.suggest.classify import classify
+from workbench.edits.suggest.compounds import widened
+from workbench.edits.suggest.conversion import as_change, as_error
+from workbench.edits.suggest.grouping import group
+from workbench.edits.suggest.memory import Memory
+from workbench.edits.suggest.texts import Texts
+from workbench.edits.suggest.tiling import align
+from workbench.edits.suggest.words import Change, Finding
 from workbench.edits.tokens import is_unspaced, tokenise
-from workbench.edits.words import Change, Finding
 from workbench.records import Error, Judgment, Span
 from workbench.taxonomy import Taxonomy
 

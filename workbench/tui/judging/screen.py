@@ -17,19 +17,19 @@ from workbench.judging.session import Session
 from workbench.records import BAD_REFERENCE, BAD_SOURCE, PLACEHOLDER, Status
 from workbench.taxonomy import Category
 from workbench.tui import actions
-from workbench.tui.advice import AdviceFeed
-from workbench.tui.desk import Desk, Pointed
-from workbench.tui.editor import Editor
-from workbench.tui.explaining import Explaining
-from workbench.tui.external import edit_outside
-from workbench.tui.forms import Forms
+from workbench.tui.judging.advice import AdviceFeed
+from workbench.tui.judging.desk import Desk, Pointed
+from workbench.tui.judging.editor import Editor
+from workbench.tui.judging.explaining import Explaining
+from workbench.tui.judging.external import edit_outside
+from workbench.tui.judging.forms import Forms
+from workbench.tui.judging.linking import LinkFeed
+from workbench.tui.judging.marking import Marking
+from workbench.tui.judging.modes import Mode, Tagging
+from workbench.tui.judging.picker import CategoryPicker
+from workbench.tui.judging.status import editing_hint, status_line
 from workbench.tui.lines import Choices, Lines
-from workbench.tui.linking import LinkFeed
-from workbench.tui.marking import Marking
-from workbench.tui.modes import Mode, Tagging
-from workbench.tui.picker import CategoryPicker
 from workbench.tui.screen import ActionScreen, Command
-from workbench.tui.status import editing_hint, status_line
 from workbench.tui.texts import Texts
 
 _NOT_SAVED = "Not saved: "

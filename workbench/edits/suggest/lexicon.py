@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from os.path import commonprefix
 
+from workbench.edits.suggest.words import NOMINAL, VERBAL, Kind, Word
 from workbench.edits.tokens import is_unspaced
-from workbench.edits.words import NOMINAL, VERBAL, Kind, Word
 
 _ENDINGS = {
     Kind.NOUN: ("s", "es"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.edits.words import NOMINAL, VERBAL, Kind, Word
+from workbench.edits.suggest.words import NOMINAL, VERBAL, Kind, Word
 
 
 def _set(words: str) -> frozenset[str]:

@@ -8,15 +8,15 @@ from textual import events
 
 from workbench.edits.errors import operations
 from workbench.judging import spans
-from workbench.judging.pointer import Pointer
+from workbench.judging.spans import Pointer
 from workbench.judging.worksheet import SEVERITIES
 from workbench.records import Error, Span
 from workbench.taxonomy import Category
 from workbench.tui import actions
-from workbench.tui.desk import POST_EDIT, SOURCE, TRANSLATION, Pointed
+from workbench.tui.judging.desk import POST_EDIT, SOURCE, TRANSLATION, Pointed
 
 if TYPE_CHECKING:
-    from workbench.tui.judging import JudgingScreen
+    from workbench.tui.judging.screen import JudgingScreen
 
 _WORDS_A_LINE = 10
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from mtcore.base.errors import UserError
 from workbench.edits.links import likely_source
-from workbench.judging.linker import Linker
+from workbench.judging.adviser import Linker
 from workbench.judging.worksheet import Work, Worksheet
 from workbench.records import Link
 
 if TYPE_CHECKING:
-    from workbench.tui.judging import JudgingScreen
+    from workbench.tui.judging.screen import JudgingScreen
 
 
 class LinkFeed:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from os.path import commonprefix
 
-from workbench.edits.words import Finding
+from workbench.edits.suggest.words import Finding
 from workbench.taxonomy import Category, Taxonomy
 
 _FUNCTION_WORDS = {"preposition", "determiner", "connective", "other"}

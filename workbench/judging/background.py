@@ -1,19 +1,37 @@
-"""Keeping a result up to date while judges work, without making a key wait for it."""
+"""Threads and processes that work beside the screen, so that no key waits for them."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from threading import Event, Thread
 from typing import Generic, TypeVar
 
-from workbench.judging.connections import reopen
 from workbench.study import Study
 from workbench.study.changes import fingerprint
+from workbench.study.database import Database
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.5
 _REST = 4  # Times as long as the work took, since a reader keeps other judges from saving.
+
+
+def reopen(path: Path) -> Study:
+    """A further connection, without the check of every page that the session's own has made."""
+    return Study(Database(path))
+
+
+def spawn(module: str) -> "subprocess.Popen[bytes]":
+    """Run the module's `serve` behind pipes, apart from the terminal and from the current folder."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"import {module}; {module}.serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 class Watcher(Generic[T]):

@@ -1,9 +1,8 @@
-"""One user's own keys and theme, the same in every study."""
+"""One user's own keys, the same in every study."""
 
 import re
 import tomllib
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_config_path
@@ -76,20 +75,3 @@ def _fault(keymap: Keymap, action: Action, key: str) -> str | None:
         if other != action and key in keymap.keys[other.id] and meet:
             return f"is also the key of '{other.id}'; change one of them"
     return None
-
-
-def prefers_light() -> bool:
-    return _light_marker().exists()
-
-
-def remember_theme(*, light: bool) -> None:
-    with suppress(OSError):  # With a read-only home folder, the choice lasts for this run.
-        _light_marker().parent.mkdir(parents=True, exist_ok=True)
-        if light:
-            _light_marker().touch()
-        else:
-            _light_marker().unlink()
-
-
-def _light_marker() -> Path:
-    return keys_path().with_name("light-theme")

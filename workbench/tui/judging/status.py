@@ -6,8 +6,8 @@ from mtcore.base.terminal import printable
 from workbench.judging.session import Session
 from workbench.judging.worksheet import is_suggested
 from workbench.records import Status
+from workbench.tui.keymap import Keymap
 from workbench.tui.lines import spread
-from workbench.tui.preferences import Keymap
 
 
 def status_line(session: Session, width: int) -> Content:

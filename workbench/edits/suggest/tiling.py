@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.edits.diff import Pair, common, gaps
-from workbench.edits.phrases import phrase_class
-from workbench.edits.words import Change, Kind, Word, without_punctuation
+from workbench.edits.suggest.phrases import phrase_class
+from workbench.edits.suggest.words import Change, Kind, Word, without_punctuation
 
 _RELUCTANCE = {
     "punctuation": 0.1,

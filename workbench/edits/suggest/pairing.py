@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from workbench.edits import english
-from workbench.edits.lexicon import Lexicon, open_class, share_stem
-from workbench.edits.words import NOMINAL, VERBAL, Change, Kind, Word, main_word
+from workbench.edits.suggest import english
+from workbench.edits.suggest.lexicon import Lexicon, open_class, share_stem
+from workbench.edits.suggest.words import NOMINAL, VERBAL, Change, Kind, Word, main_word
 
 _MAX_PAIRS = 900  # A stretch with more pairs of units is not taken apart.
 _LINKS = {Kind.PREPOSITION, Kind.CONNECTIVE, Kind.PARTICLE, Kind.OTHER}

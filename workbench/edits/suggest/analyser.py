@@ -9,10 +9,10 @@ import regex
 
 from mtcore.base.progress import Progress
 from mtcore.syntax.pipelines import NoPipelineError, annotate, load_pipeline, speed_up
-from workbench.edits import english
-from workbench.edits.lexicon import Lexicon
+from workbench.edits.suggest import english
+from workbench.edits.suggest.lexicon import Lexicon
+from workbench.edits.suggest.words import Kind, Word, plain_word, plain_words
 from workbench.edits.tokens import SPACE
-from workbench.edits.words import Kind, Word, plain_word, plain_words
 
 if TYPE_CHECKING:
     from spacy.language import Language

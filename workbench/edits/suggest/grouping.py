@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from workbench.edits.align import Alignment
 from workbench.edits.diff import gaps
-from workbench.edits.merging import merge
-from workbench.edits.pairing import pair_up
-from workbench.edits.passages import merge_tangles, passage_fault
-from workbench.edits.terms import recased
-from workbench.edits.texts import Texts
-from workbench.edits.words import Change, Word, without_punctuation
+from workbench.edits.suggest.compounds import recased
+from workbench.edits.suggest.merging import merge
+from workbench.edits.suggest.pairing import pair_up
+from workbench.edits.suggest.passages import merge_tangles, passage_fault
+from workbench.edits.suggest.texts import Texts
+from workbench.edits.suggest.tiling import Alignment
+from workbench.edits.suggest.words import Change, Word, without_punctuation
 
 
 def group(texts: Texts, alignment: Alignment) -> list[Change]:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.edits import english
-from workbench.edits.lexicon import share_stem
-from workbench.edits.texts import Texts
-from workbench.edits.words import NOMINAL, VERBAL, Change, Kind, Word, main_word, without_punctuation
+from workbench.edits.suggest import english
+from workbench.edits.suggest.lexicon import share_stem
+from workbench.edits.suggest.texts import Texts
+from workbench.edits.suggest.words import NOMINAL, VERBAL, Change, Kind, Word, main_word, without_punctuation
 
 _REACH = 5  # Words between a word that goes and one that comes for it.
 _PAIRED_MARKS = set("\"“”„«»'‘’()[]「」()【】『』《》")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from workbench.edits.diff import Pair, is_incidental
-from workbench.edits.texts import Texts
+from workbench.edits.suggest.texts import Texts
+from workbench.edits.suggest.words import NOMINAL, Change, Kind, Word
 from workbench.edits.tokens import Token
-from workbench.edits.words import NOMINAL, Change, Kind, Word
 
 _WITHIN_A_TERM = {"compound", "flat", "flat:name", "compound:nn", "pnc"}
 

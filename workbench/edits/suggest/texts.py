@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.edits.lexicon import Lexicon
+from workbench.edits.suggest.lexicon import Lexicon
+from workbench.edits.suggest.words import Word
 from workbench.edits.tokens import is_unspaced, tokenise
-from workbench.edits.words import Word
 from workbench.records import Span
 
 _WRITING = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK", "IDEOGRAPHIC": "CJK"}

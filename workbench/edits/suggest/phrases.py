@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from workbench.edits import english
-from workbench.edits.words import NOMINAL, VERBAL, Kind, Word, roots, without_punctuation
+from workbench.edits.suggest import english
+from workbench.edits.suggest.words import NOMINAL, VERBAL, Kind, Word, roots, without_punctuation
 
 _ADJUNCT_RELATIONS = {"advcl", "npadvmod", "obl", "obl:mod", "obl:tmod", "nmod:tmod", "nmod:prep"}
 _VERB_GROUP = VERBAL | {Kind.PARTICLE, Kind.OTHER}

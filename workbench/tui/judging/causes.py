@@ -15,16 +15,16 @@ from workbench.analysis.causes.fixing import Mended
 from workbench.analysis.causes.stored import Case
 from workbench.engines.provenance import Provenance
 from workbench.judging.diagnostician import Diagnostician
-from workbench.tui import evidence
 from workbench.tui.actions import EXPLAINING, Action
 from workbench.tui.dialogs import Prompt
-from workbench.tui.evidence import Entry, Offer
+from workbench.tui.judging import evidence
+from workbench.tui.judging.evidence import Entry, Offer
 from workbench.tui.lines import Choices, RowKeys
 from workbench.tui.pane import Pane
 from workbench.tui.texts import Passage
 
 if TYPE_CHECKING:
-    from workbench.tui.judging import JudgingScreen
+    from workbench.tui.judging.screen import JudgingScreen
 
 T = TypeVar("T")
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from workbench.edits.diff import differing
-from workbench.edits.passages import passage_fault, whole_fault
-from workbench.edits.texts import Texts
-from workbench.edits.words import Change, Word
+from workbench.edits.suggest.passages import passage_fault, whole_fault
+from workbench.edits.suggest.texts import Texts
+from workbench.edits.suggest.words import Change, Word
 from workbench.records import Error, Spans
 
 

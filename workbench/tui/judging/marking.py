@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from workbench.edits.links import likely_source
 from workbench.judging import spans
-from workbench.judging.pointer import Pointer
+from workbench.judging.spans import Pointer
 from workbench.records import Span
-from workbench.tui.desk import CHANGES, SOURCE, TRANSLATION, Pointed
-from workbench.tui.modes import Pointing, Tagging
+from workbench.tui.judging.desk import CHANGES, SOURCE, TRANSLATION, Pointed
+from workbench.tui.judging.modes import Pointing, Tagging
 
 if TYPE_CHECKING:
-    from workbench.tui.judging import JudgingScreen
+    from workbench.tui.judging.screen import JudgingScreen
 
 
 class Marking:

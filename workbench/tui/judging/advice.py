@@ -12,7 +12,7 @@ from workbench.judging.advisers import Advisers
 from workbench.records import Error, Span
 
 if TYPE_CHECKING:
-    from workbench.tui.judging import JudgingScreen
+    from workbench.tui.judging.screen import JudgingScreen
 
 T = TypeVar("T")
 

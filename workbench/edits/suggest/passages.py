@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import regex
 
 from workbench.edits.diff import Pair
-from workbench.edits.texts import Texts
-from workbench.edits.words import VERBAL, Change, Kind, Word, roots, without_punctuation
+from workbench.edits.suggest.texts import Texts
+from workbench.edits.suggest.words import VERBAL, Change, Kind, Word, roots, without_punctuation
 
 _SENTENCE_ENDS = set(".!?…。!?؟।")
 _CLAUSE_WORDS = 4
