@@ -3,6 +3,8 @@
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from mtcore import __version__ as __version__
+
 if TYPE_CHECKING:
     from workbench.report.notebook import OpenStudy
 

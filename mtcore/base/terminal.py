@@ -1,17 +1,24 @@
-"""What both commands do at the terminal: messages and progress on stderr, and a clean exit."""
+"""What both programs show on stderr: messages, and how far long work has come."""
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NoReturn
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import cycle
+from threading import Event, Thread
 
-from mtcore.base.errors import UserError
 from mtcore.base.progress import Advance, Progress, unwatched
 
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20)} | {0x7F: 0x2421}
 _CONTROL_PICTURES |= dict.fromkeys(range(0x80, 0xA0), 0xFFFD)
 _CONTROL_PICTURES |= dict.fromkeys((0x2028, 0x2029), 0x2424)
+
+_ERASE_LINE = "\r\x1b[K"
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_BAR_CELLS = 20
+_QUICK_SECONDS, _FRAME_SECONDS, _LOG_SECONDS = 0.4, 0.1, 30.0
 
 
 def printable(text: str) -> str:
@@ -21,7 +28,7 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     """Print one line on stderr."""
-    print(printable(message), file=sys.stderr, flush=True)
+    _write(f"{_ERASE_LINE if _under_way and _can_redraw() else ''}{printable(message)}\n")
 
 
 def example(*lines: str) -> str:
@@ -30,50 +37,94 @@ def example(*lines: str) -> str:
 
 
 class TerminalProgress(Progress):
-    """A passing bar on a terminal; one line for each task in a log."""
+    """As `working`, and a log also gets a line when a task begins."""
 
     def note(self, message: str) -> None:
         say(message)
 
     @contextmanager
     def task(self, description: str, total: float | None = None) -> Iterator[Advance]:
-        if not sys.stderr.isatty():
+        if not _can_redraw():
             say(f"{description}...")
-            yield unwatched
-            return
-        from rich import console, progress
-
-        with progress.Progress(
-            progress.SpinnerColumn(),
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeElapsedColumn(),
-            console=console.Console(stderr=True),
-            transient=True,
-            redirect_stdout=False,
-        ) as bar:
-            task = bar.add_task(printable(description), total=total)
-            yield lambda units: bar.advance(task, units)
+        with working(description, total) as advance:
+            yield advance
 
 
-def run(program: str, command: Callable[[], object]) -> None:
-    """Run a command line, turning a user's mistake into one line and a non-zero exit."""
+@contextmanager
+def working(description: str, total: float | None = None, *, prints: bool = False) -> Iterator[Advance]:
+    """Show work once it proves long: as a passing line on a terminal, and now and then in a log.
+
+    Of nested work, the innermost shows. Results that work `prints` on the terminal are its own progress.
+    """
+    if prints and sys.stdout.isatty():
+        yield unwatched
+        return
+    work, ended = _Work(printable(description), total), Event()
+    watcher = None if _under_way else Thread(target=_watch, args=[ended], daemon=True)
+    _under_way.append(work)
     try:
-        try:
-            command()
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes stdout again on exit, and would complain there.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except UserError as error:
-        _fail(program, str(error))
-    except OSError as error:
-        _fail(program, f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        if watcher:
+            watcher.start()
+        yield work.advance
+    finally:
+        ended.set()
+        _under_way.remove(work)
+        if watcher and watcher.is_alive():
+            watcher.join()
 
 
-def _fail(program: str, message: str) -> NoReturn:
-    say(f"{program}: {message}")
-    sys.exit(1)
+@dataclass(eq=False)
+class _Work:
+    description: str
+    total: float | None
+    done: float = 0
+    start: float = field(default_factory=time.monotonic)
+
+    def advance(self, units: float) -> None:
+        self.done += units
+
+    def line(self, bar_cells: int = 0) -> str:
+        """Such as `Parsing  40%  0:12, 0:18 left`."""
+        seconds = time.monotonic() - self.start
+        if not self.total:
+            return f"{self.description}{f'  {self.done:,.0f} done' if self.done else ''}  {_clock(seconds)}"
+        share = min(self.done / self.total, 1)
+        bar = f" {'━' * int(share * bar_cells):─<{bar_cells}}" if bar_cells else ""
+        left = f", {_clock(seconds / share - seconds)} left" if 0.05 < share < 1 else ""
+        return f"{self.description}{bar} {share:4.0%}  {_clock(seconds)}{left}"
+
+
+_under_way: list[_Work] = []
+
+
+def _watch(ended: Event) -> None:
+    with suppress(OSError, IndexError):  # Stderr has gone, or the work has just ended.
+        if not _can_redraw():
+            while not ended.wait(_LOG_SECONDS):
+                say(_under_way[-1].line())
+        elif not ended.wait(_QUICK_SECONDS):
+            _animate(ended)
+
+
+def _animate(ended: Event) -> None:
+    try:
+        for frame in cycle(_SPINNER):
+            width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+            _write(_ERASE_LINE + f"{frame} {_under_way[-1].line(_BAR_CELLS)}"[: width - 1])
+            if ended.wait(_FRAME_SECONDS):
+                return
+    finally:
+        _write(_ERASE_LINE)
+
+
+def _can_redraw() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _write(text: str) -> None:
+    sys.stderr.write(text)
+    sys.stderr.flush()
+
+
+def _clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(int(seconds), 60))

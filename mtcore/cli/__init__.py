@@ -1,10 +1,10 @@
 """The `mtcore` command. Commands import what they need when they run, so that it starts quickly."""
 
-from mtcore.base import terminal
-from mtcore.base.commands import program
+from mtcore.base.commands import program, run
 from mtcore.cli import align, exchange, explain, models, neural, rescore
 
 app = program(
+    "mtcore",
     "Train a syntax-based translation model, and translate with it.",
     models.app,
     explain.app,
@@ -16,4 +16,4 @@ app = program(
 
 
 def main() -> None:
-    terminal.run("mtcore", app)
+    run(app)

@@ -15,9 +15,12 @@ from mtcore.cli.common import Jobs
 app = typer.Typer()
 
 Source = Annotated[
-    Path, typer.Argument(metavar="SOURCE", help="Tokenised text or, alone, lines of `source ||| target`.")
+    Path,
+    typer.Argument(metavar="SOURCE", description="Tokenised text or, alone, lines of `source ||| target`."),
 ]
-Target = Annotated[Path | None, typer.Argument(metavar="[TARGET]", help="Its translation, line by line.")]
+Target = Annotated[
+    Path | None, typer.Argument(metavar="[TARGET]", description="Its translation, line by line.")
+]
 Symmetrization = Literal[
     "intersection", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and", "forward", "reverse"
 ]
@@ -29,40 +32,42 @@ def align(
     target: Target = None,
     threshold: Annotated[
         float | None,
-        typer.Option(metavar="P", min=0, max=1, help="Keep likelier links; lower gives more. [default: 0.3]"),
+        typer.Option(
+            metavar="P", ge=0, le=1, description="Keep likelier links; lower gives more. [default: 0.3]"
+        ),
     ] = None,
     symmetrize: Annotated[
         Symmetrization | None,
         typer.Option(
             metavar="NAME",
             case_sensitive=False,
-            help="In place of a threshold: intersection, union, grow-diag, grow-diag-final, "
+            description="In place of a threshold: intersection, union, grow-diag, grow-diag-final, "
             "grow-diag-final-and, or forward or reverse alone.",
         ),
     ] = None,
     posteriors: Annotated[
-        bool, typer.Option("--posteriors", help="Write each link's chance, as 3-4:0.982.")
+        bool, typer.Option("--posteriors", description="Write each link's chance, as 3-4:0.982.")
     ] = False,
     gold: Annotated[
         tuple[Path, Path, Path] | None,
-        typer.Option(metavar="SOURCE TARGET LINKS", help="Also learn from these pairs' gold links."),
+        typer.Option(metavar="SOURCE TARGET LINKS", description="Also learn from these pairs' gold links."),
     ] = None,
     method: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="With --gold: combined, matrix, sequence, quadratic, fertility, matching, perceptron, "
-            "greedy or beam. [default: combined]",
+            description="With --gold: combined, matrix, sequence, quadratic, fertility, matching, "
+            "perceptron, greedy or beam. [default: combined]",
         ),
     ] = None,
     dictionary: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="With --gold: lines of `source TAB target`.")
+        Path | None, typer.Option(metavar="FILE", description="With --gold: lines of `source TAB target`.")
     ] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep the aligner in a new folder.")
+        Path | None, typer.Option(metavar="DIR", description="Keep the aligner in a new folder.")
     ] = None,
     model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Use a saved aligner, and learn nothing.")
+        Path | None, typer.Option(metavar="DIR", description="Use a saved aligner, and learn nothing.")
     ] = None,
     jobs: Jobs = None,
 ) -> None:
@@ -105,12 +110,13 @@ def _refuse_with(name: str, given: object, others: Mapping[str, object]) -> None
 
 @app.command(epilog=example("mtcore score-links corpus.links test.gold --from-line 1"))
 def score_links(
-    links: Annotated[Path, typer.Argument(metavar="LINKS", help="Lines of `i-j`, from any aligner.")],
+    links: Annotated[Path, typer.Argument(metavar="LINKS", description="Lines of `i-j`, from any aligner.")],
     gold: Annotated[
-        Path, typer.Argument(metavar="GOLD", help="Sure links as `i-j`, possible ones as `i?j`.")
+        Path, typer.Argument(metavar="GOLD", description="Sure links as `i-j`, possible ones as `i?j`.")
     ],
     from_line: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Where the gold pairs start, if LINKS has more.")
+        int | None,
+        typer.Option(metavar="N", ge=1, description="Where the gold pairs start, if LINKS has more."),
     ] = None,
     format: Annotated[Literal["table", "json"], typer.Option()] = "table",
 ) -> None:
@@ -129,13 +135,14 @@ def score_links(
 @app.command(epilog=example("mtcore show-links test.de test.en --links test.links --gold test.gold --line 7"))
 def show_links(
     source: Source,
-    links: Annotated[Path, typer.Option(metavar="FILE", help="Lines of `i-j`, from any aligner.")],
+    links: Annotated[Path, typer.Option(metavar="FILE", description="Lines of `i-j`, from any aligner.")],
     target: Target = None,
     line: Annotated[
-        list[int] | None, typer.Option(metavar="N", min=1, help="The pair to draw. Repeatable. [default: 1]")
+        list[int] | None,
+        typer.Option(metavar="N", ge=1, description="The pair to draw. Repeatable. [default: 1]"),
     ] = None,
     gold: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Mark right, wrong and missed links.")
+        Path | None, typer.Option(metavar="FILE", description="Mark right, wrong and missed links.")
     ] = None,
 ) -> None:
     """Draw a sentence pair's link matrix."""

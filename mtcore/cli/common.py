@@ -4,4 +4,6 @@ from typing import Annotated
 
 import typer
 
-Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="Threads. [default: all cores]")]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", ge=1, le=1024, description="Threads. [default: all cores]")
+]

@@ -16,9 +16,12 @@ app = typer.Typer()
 def export(
     model: ModelFolder,
     rules: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a Moses table, and list its scores on stdout.")
+        Path | None,
+        typer.Option(metavar="FILE", description="Write a Moses table, and list its scores on stdout."),
     ] = None,
-    arpa: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the language model.")] = None,
+    arpa: Annotated[
+        Path | None, typer.Option(metavar="FILE", description="Write the language model.")
+    ] = None,
 ) -> None:
     """Write a model's rules or language model for other tools. A name ending in .gz is compressed."""
     from mtcore.pipeline import export

@@ -26,20 +26,22 @@ class Format(StrEnum):
 )
 def explain(
     model: ModelFolder,
-    source: Annotated[str | None, typer.Option(metavar="TEXT", help="The text to translate.")] = None,
+    source: Annotated[str | None, typer.Option(metavar="TEXT", description="The text to translate.")] = None,
     target: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Say why this is not the output.")
+        str | None, typer.Option(metavar="TEXT", description="Say why this is not the output.")
     ] = None,
     rule: Annotated[
-        str | None, typer.Option(metavar="ID", help="Show the sentences that a rule came from.")
+        str | None, typer.Option(metavar="ID", description="Show the sentences that a rule came from.")
     ] = None,
     format: Annotated[
-        Format, typer.Option(case_sensitive=False, help="JSON has every detail.")
+        Format, typer.Option(case_sensitive=False, description="JSON has every detail.")
     ] = Format.TABLE,
     features: Annotated[
-        bool, typer.Option("--features", help="List each rule's features in the table.")
+        bool, typer.Option("--features", description="List each rule's features in the table.")
     ] = False,
-    runners_up: Annotated[int, typer.Option(metavar="N", min=0, max=1000, help="Other translations.")] = 5,
+    runners_up: Annotated[
+        int, typer.Option(metavar="N", ge=0, le=1000, description="Other translations.")
+    ] = 5,
     rescore: Rescoring = True,
     fixes: FixesFile = None,
 ) -> None:
@@ -83,7 +85,7 @@ def explain(
 def adapt(
     model: ModelFolder,
     corpus: Annotated[
-        Path, typer.Option(metavar="PREFIX", help="PREFIX.de and PREFIX.en, such as post-edits.")
+        Path, typer.Option(metavar="PREFIX", description="PREFIX.de and PREFIX.en, such as post-edits.")
     ],
     jobs: Jobs = None,
 ) -> None:

@@ -12,46 +12,52 @@ from mtcore.text.languages import LanguagePair
 
 app = typer.Typer()
 
-ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="The model's folder.")]
-Rescoring = Annotated[bool, typer.Option(help="Let the rescorer choose among the best.")]
-FixesFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Entries to add and rules to block.")]
+ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", description="The model's folder.")]
+Rescoring = Annotated[bool, typer.Option(description="Let the rescorer choose among the best.")]
+FixesFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", description="Entries to add and rules to block.")
+]
 
 
 @app.command(epilog=example("mtcore train model --lang de-en --corpus data/news --dev data/dev"))
 def train(
     model: ModelFolder,
-    lang: Annotated[str, typer.Option(metavar="PAIR", help="The language pair, such as de-en.")],
+    lang: Annotated[str, typer.Option(metavar="PAIR", description="The language pair, such as de-en.")],
     corpus: Annotated[
-        list[Path], typer.Option(metavar="PREFIX", help="PREFIX.de and PREFIX.en, to learn from. Repeatable.")
+        list[Path],
+        typer.Option(metavar="PREFIX", description="PREFIX.de and PREFIX.en, to learn from. Repeatable."),
     ],
-    dev: Annotated[Path, typer.Option(metavar="PREFIX", help="Other text, to tune the weights on.")],
+    dev: Annotated[Path, typer.Option(metavar="PREFIX", description="Other text, to tune the weights on.")],
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Settings; see `mtcore config`.")
+        Path | None, typer.Option(metavar="FILE", description="Settings; see `mtcore config`.")
     ] = None,
     monolingual: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="More text in the target language. Repeatable.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", description="More text in the target language. Repeatable."),
     ] = None,
     dictionary: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Lines of `source TAB target`, to learn rules from.")
+        Path | None,
+        typer.Option(metavar="FILE", description="Lines of `source TAB target`, to learn rules from."),
     ] = None,
     gold: Annotated[
         tuple[Path, Path, Path] | None,
-        typer.Option(metavar="SOURCE TARGET LINKS", help="Gold word links, for a supervised aligner."),
+        typer.Option(metavar="SOURCE TARGET LINKS", description="Gold word links, for a supervised aligner."),
     ] = None,
     links: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Your own word links. One for each corpus.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", description="Your own word links. One for each corpus."),
     ] = None,
     trees: Annotated[
         list[Path] | None,
         typer.Option(
-            metavar="FILE", help="Your own target trees, bracketed or CoNLL-U. One for each corpus."
+            metavar="FILE", description="Your own target trees, bracketed or CoNLL-U. One for each corpus."
         ),
     ] = None,
     arpa: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="A language model to add. Repeatable.")
+        list[Path] | None, typer.Option(metavar="FILE", description="A language model to add. Repeatable.")
     ] = None,
     rules: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A Moses table, in place of learned rules.")
+        Path | None, typer.Option(metavar="FILE", description="A Moses table, in place of learned rules.")
     ] = None,
     jobs: Jobs = None,
 ) -> None:
@@ -85,7 +91,8 @@ def translate(
     rescore: Rescoring = True,
     fixes: FixesFile = None,
     nbest: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=10_000, help="Write N-best lists, as Moses does.")
+        int | None,
+        typer.Option(metavar="N", ge=1, le=10_000, description="Write N-best lists, as Moses does."),
     ] = None,
     jobs: Jobs = None,
 ) -> None:
@@ -117,7 +124,7 @@ def translate(
 @app.command(epilog=example("mtcore config > settings.yaml"))
 def config(
     model: Annotated[
-        Path | None, typer.Argument(metavar="[MODEL]", help="Show this model's settings.")
+        Path | None, typer.Argument(metavar="[MODEL]", description="Show this model's settings.")
     ] = None,
 ) -> None:
     """Print the default settings, or a model's, as a file for `train --config`."""

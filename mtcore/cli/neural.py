@@ -17,16 +17,18 @@ _group = typer.Typer(
 app.add_typer(_group, name="neural")
 
 Name = Annotated[
-    str | None, typer.Option("--network", metavar="NAME", help="Which one, if there are several.")
+    str | None, typer.Option("--network", metavar="NAME", description="Which one, if there are several.")
 ]
-Count = Annotated[int, typer.Option("--top", metavar="N", min=1, help="Words to show.")]
+Count = Annotated[int, typer.Option("--top", metavar="N", ge=1, description="Words to show.")]
 
 
 @_group.command(epilog=example("mtcore neural translate model < test.de > neural.en"))
 def translate(
     model: ModelFolder,
     name: Name = None,
-    beam: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Hypotheses kept at each step.")] = 5,
+    beam: Annotated[
+        int, typer.Option(metavar="N", ge=1, le=100, description="Hypotheses kept at each step.")
+    ] = 5,
     jobs: Jobs = None,
 ) -> None:
     """Translate stdin to stdout with an encoder-decoder alone, one line for each line."""
@@ -45,7 +47,7 @@ def translate(
 @_group.command(epilog=example("mtcore neural neighbours model Monday"))
 def neighbours(
     model: ModelFolder,
-    word: Annotated[str, typer.Argument(metavar="WORD", help="In the target language.")],
+    word: Annotated[str, typer.Argument(metavar="WORD", description="In the target language.")],
     name: Name = None,
     count: Count = 10,
 ) -> None:
@@ -59,7 +61,9 @@ def neighbours(
 @_group.command(epilog=example("mtcore neural analogy model year years day"))
 def analogy(
     model: ModelFolder,
-    words: Annotated[tuple[str, str, str], typer.Argument(metavar="A B C", help="In the target language.")],
+    words: Annotated[
+        tuple[str, str, str], typer.Argument(metavar="A B C", description="In the target language.")
+    ],
     name: Name = None,
     count: Count = 10,
 ) -> None:

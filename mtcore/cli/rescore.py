@@ -23,18 +23,20 @@ app = typer.Typer()
 )
 def rescore(
     model: ModelFolder,
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="The text that was translated.")],
-    lists: Annotated[Path, typer.Argument(metavar="NBEST", help="Its n-best lists, as Moses writes them.")],
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", description="The text that was translated.")],
+    lists: Annotated[
+        Path, typer.Argument(metavar="NBEST", description="Its n-best lists, as Moses writes them.")
+    ],
     tune: Annotated[
         tuple[Path, Path, Path] | None,
-        typer.Option(metavar="SOURCE NBEST REFERENCE", help="The same system's lists of a dev set."),
+        typer.Option(metavar="SOURCE NBEST REFERENCE", description="The same system's lists of a dev set."),
     ] = None,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the tuned weights.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", description="Keep the tuned weights.")] = None,
     weights: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Weights from --save, in place of --tune.")
+        Path | None, typer.Option(metavar="FILE", description="Weights from --save, in place of --tune.")
     ] = None,
     nbest: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Write the N best, with their new scores.")
+        int | None, typer.Option(metavar="N", ge=1, description="Write the N best, with their new scores.")
     ] = None,
     jobs: Jobs = None,
 ) -> None:
@@ -68,17 +70,20 @@ def rescore(
 @app.command(epilog=example("mtcore ablate model --dev data/dev --test data/test"))
 def ablate(
     model: ModelFolder,
-    dev: Annotated[Path, typer.Option(metavar="PREFIX", help="The model's dev set, to tune the weights on.")],
-    test: Annotated[Path, typer.Option(metavar="PREFIX", help="Other text, to measure on.")],
+    dev: Annotated[
+        Path, typer.Option(metavar="PREFIX", description="The model's dev set, to tune the weights on.")
+    ],
+    test: Annotated[Path, typer.Option(metavar="PREFIX", description="Other text, to measure on.")],
     feature: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Measure this one. Repeatable. [default: all]")
+        list[str] | None,
+        typer.Option(metavar="NAME", description="Measure this one. Repeatable. [default: all]"),
     ] = None,
     config: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Settings with more neural models to train and measure."),
+        typer.Option(metavar="FILE", description="Settings with more neural models to train and measure."),
     ] = None,
     format: Annotated[
-        Literal["table", "json"], typer.Option(case_sensitive=False, help="A Markdown table, or JSON.")
+        Literal["table", "json"], typer.Option(case_sensitive=False, description="A Markdown table, or JSON.")
     ] = "table",
     jobs: Jobs = None,
 ) -> None:

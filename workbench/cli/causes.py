@@ -26,13 +26,14 @@ def explain(
     path: StudyPath,
     systems: SystemNames = None,
     segment: Annotated[
-        int | None, typer.Option(metavar="N", help="Only this segment, with its rules and alternatives.")
+        int | None,
+        typer.Option(metavar="N", description="Only this segment, with its rules and alternatives."),
     ] = None,
     model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where the model is now, if it has moved.")
+        Path | None, typer.Option(metavar="DIR", description="Where the model is now, if it has moved.")
     ] = None,
     again: Annotated[
-        bool, typer.Option("--again", help="Ask anew about errors with a stored cause.")
+        bool, typer.Option("--again", description="Ask anew about errors with a stored cause.")
     ] = False,
     format_name: Annotated[str | None, typer.Option("--format", metavar="table|json")] = None,
 ) -> None:
@@ -67,18 +68,22 @@ def explain(
 @app.command(epilog=example("workbench fix news.db 17 --add Schloss castle"))
 def fix(
     path: StudyPath,
-    segment: Annotated[int, typer.Argument(metavar="SEGMENT", help="The number of the segment to mend.")],
+    segment: Annotated[
+        int, typer.Argument(metavar="SEGMENT", description="The number of the segment to mend.")
+    ],
     add: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Add this dictionary entry.")
+        tuple[str, str] | None,
+        typer.Option(metavar="SOURCE TARGET", description="Add this dictionary entry."),
     ] = None,
     block: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Block the rule with these sides.")
+        tuple[str, str] | None,
+        typer.Option(metavar="SOURCE TARGET", description="Block the rule with these sides."),
     ] = None,
     system: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose model translates; by default the latest.")
+        str | None, typer.Option(metavar="NAME", description="Whose model translates; by default the latest.")
     ] = None,
     fixes: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="By default the study's name with .fixes.")
+        Path | None, typer.Option(metavar="FILE", description="By default the study's name with .fixes.")
     ] = None,
 ) -> None:
     """Add a fix to a file of them, and translate the segment again. The model stays as it is."""

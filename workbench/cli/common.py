@@ -18,19 +18,23 @@ if TYPE_CHECKING:
     from workbench.study import Study
     from workbench.study.intake import Added
 
-StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", description="The study file.")]
 SystemNames = Annotated[
-    list[str] | None, typer.Option("--system", metavar="NAME", help="Only this system. Repeatable.")
+    list[str] | None, typer.Option("--system", metavar="NAME", description="Only this system. Repeatable.")
 ]
 OutputPath = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of to stdout.")
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", description="Write here instead of to stdout."),
 ]
 TaxonomyName = Annotated[
     str | None,
-    typer.Option("--taxonomy", metavar="koehn|mqm|FILE", help="The error categories. [default: koehn]"),
+    typer.Option(
+        "--taxonomy", metavar="koehn|mqm|FILE", description="The error categories. [default: koehn]"
+    ),
 ]
 SampleSize = Annotated[
-    int | None, typer.Option("--sample", metavar="N", min=1, max=10**9, help="Judge only N random segments.")
+    int | None,
+    typer.Option("--sample", metavar="N", ge=1, le=10**9, description="Judge only N random segments."),
 ]
 
 

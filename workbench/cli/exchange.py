@@ -33,27 +33,29 @@ app = typer.Typer()
 def import_(
     study: StudyPath,
     files: Annotated[
-        list[str], typer.Argument(metavar="[NAME=]FILE...", help="NAME names the file's system.")
+        list[str], typer.Argument(metavar="[NAME=]FILE...", description="NAME names the file's system.")
     ],
     lang: Annotated[
-        str | None, typer.Option(metavar="PAIR", help="The language pair, if the files do not state it.")
+        str | None,
+        typer.Option(metavar="PAIR", description="The language pair, if the files do not state it."),
     ] = None,
     source: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The source text, for files that have none.")
+        Path | None, typer.Option(metavar="FILE", description="The source text, for files that have none.")
     ] = None,
     judge: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The judge, where a file names none.")
+        str | None, typer.Option(metavar="NAME", description="The judge, where a file names none.")
     ] = None,
-    confirm: Annotated[bool, typer.Option("--confirm", help="Take suggested tags as judged.")] = False,
+    confirm: Annotated[bool, typer.Option("--confirm", description="Take suggested tags as judged.")] = False,
     metric: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The metric of a file of scores.")
+        str | None, typer.Option(metavar="NAME", description="The metric of a file of scores.")
     ] = None,
     columns: Annotated[
         list[str] | None,
-        typer.Option("--column", metavar="KEY=HEADING", help="Such as source=German. Repeatable."),
+        typer.Option("--column", metavar="KEY=HEADING", description="Such as source=German. Repeatable."),
     ] = None,
     format_name: Annotated[
-        str | None, typer.Option("--format", metavar="NAME", help="The format, if it is not recognised.")
+        str | None,
+        typer.Option("--format", metavar="NAME", description="The format, if it is not recognised."),
     ] = None,
     taxonomy: TaxonomyName = None,
     sample: SampleSize = None,
@@ -97,14 +99,17 @@ def export(
     study: StudyPath,
     format_name: Annotated[
         str | None,
-        typer.Option("--format", metavar="NAME", help="jsonl, mqm, csv, xlsx, text, tmx, xliff or corpus."),
+        typer.Option(
+            "--format", metavar="NAME", description="jsonl, mqm, csv, xlsx, text, tmx, xliff or corpus."
+        ),
     ] = None,
     output: OutputPath = None,
     systems: SystemNames = None,
-    judge: Annotated[str | None, typer.Option(metavar="NAME", help="Only this judge's work.")] = None,
-    judged: Annotated[bool, typer.Option("--judged", help="Only the confirmed judgments.")] = False,
+    judge: Annotated[str | None, typer.Option(metavar="NAME", description="Only this judge's work.")] = None,
+    judged: Annotated[bool, typer.Option("--judged", description="Only the confirmed judgments.")] = False,
     original: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which of several imported XLIFF files to hand back.")
+        str | None,
+        typer.Option(metavar="NAME", description="Which of several imported XLIFF files to hand back."),
     ] = None,
 ) -> None:
     """Write a whole study, its errors or its post-edits."""
@@ -132,7 +137,7 @@ def export(
 def merge(
     study: StudyPath,
     others: Annotated[
-        list[Path], typer.Argument(metavar="OTHER...", help="Copies of it. They stay as they are.")
+        list[Path], typer.Argument(metavar="OTHER...", description="Copies of it. They stay as they are.")
     ],
 ) -> None:
     """Add the work done in copies of a study, and show the conflicts."""

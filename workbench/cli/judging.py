@@ -20,13 +20,15 @@ app = typer.Typer()
 
 JudgeName = Annotated[
     str | None,
-    typer.Option(metavar="NAME", envvar="MT_WORKBENCH_JUDGE", help="Who judges; by default your login name."),
+    typer.Option(
+        metavar="NAME", envvar="MT_WORKBENCH_JUDGE", description="Who judges; by default your login name."
+    ),
 ]
 
 
 @app.command(epilog=example("workbench demo"))
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="For the model and the study.")] = Path(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", description="For the model and the study.")] = Path(
         "demo"
     ),
     judge: JudgeName = None,
@@ -53,7 +55,8 @@ def stats(
     judge: JudgeName = None,
     systems: SystemNames = None,
     compare: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="Browse the comparison of two versions.")
+        tuple[str, str] | None,
+        typer.Option(metavar="OLD NEW", description="Browse the comparison of two versions."),
     ] = None,
 ) -> None:
     """Browse the report live, open the examples of any count, and edit them."""
@@ -80,15 +83,18 @@ def prefer(study: StudyPath, judge: JudgeName = None, systems: SystemNames = Non
 def settings(
     path: StudyPath,
     hide_reference: Annotated[
-        bool | None, typer.Option("--hide-reference/--show-reference", help="Keep the reference from judges.")
+        bool | None,
+        typer.Option("--hide-reference/--show-reference", description="Keep the reference from judges."),
     ] = None,
     show_systems: Annotated[
         bool | None,
-        typer.Option("--show-systems/--hide-systems", help="Name the systems, and keep their order."),
+        typer.Option("--show-systems/--hide-systems", description="Name the systems, and keep their order."),
     ] = None,
     aligner: Annotated[
         str | None,
-        typer.Option(metavar="DIR", help="A model or saved aligner to link words with; '' for the default."),
+        typer.Option(
+            metavar="DIR", description="A model or saved aligner to link words with; '' for the default."
+        ),
     ] = None,
 ) -> None:
     """Show or change what the judges of a study see."""
@@ -122,12 +128,15 @@ def _checked_aligner(folder: str, study: "Study") -> str | None:
 @app.command(epilog=example('workbench categories news.db --add "Wrong register" --key xr'))
 def categories(
     path: StudyPath,
-    add: Annotated[str | None, typer.Option(metavar="NAME", help="Add this category.")] = None,
-    key: Annotated[str, typer.Option("--key", metavar="KEY", help="Its key: one or two characters.")] = "",
-    definition: Annotated[str, typer.Option(metavar="TEXT", help="Its definition.")] = "",
-    sample: Annotated[str, typer.Option("--example", metavar="TEXT", help="An example of it.")] = "",
+    add: Annotated[str | None, typer.Option(metavar="NAME", description="Add this category.")] = None,
+    key: Annotated[
+        str, typer.Option("--key", metavar="KEY", description="Its key: one or two characters.")
+    ] = "",
+    definition: Annotated[str, typer.Option(metavar="TEXT", description="Its definition.")] = "",
+    sample: Annotated[str, typer.Option("--example", metavar="TEXT", description="An example of it.")] = "",
     rename: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="Rename a category; its tags follow.")
+        tuple[str, str] | None,
+        typer.Option(metavar="OLD NEW", description="Rename a category; its tags follow."),
     ] = None,
 ) -> None:
     """List a study's categories, add one or rename one."""
@@ -149,7 +158,7 @@ def categories(
 
 @app.command(epilog=example("workbench keys"))
 def keys(
-    defaults: Annotated[bool, typer.Option("--defaults", help="Leave your own changes out.")] = False,
+    defaults: Annotated[bool, typer.Option("--defaults", description="Leave your own changes out.")] = False,
 ) -> None:
     """List the keys of the judging screen, in the form of the file that changes them."""
     from workbench.tui.keymap import Keymap, keys_path, load_keymap

@@ -23,13 +23,13 @@ DocumentFormat = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help="table, json, csv, markdown, latex, xlsx or html. By default, as -o's extension.",
+        description="table, json, csv, markdown, latex, xlsx or html. By default, as -o's extension.",
     ),
 ]
 
 
 def _repeatable(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=f"{text} Repeatable.")
+    return typer.Option(flag, metavar=metavar, description=f"{text} Repeatable.")
 
 
 @app.command(epilog=example("workbench report news.db --by document -o errors.html"))
@@ -52,13 +52,18 @@ def report(
         list[str] | None,
         _repeatable("--by", "FACET", "Break down by judge, document, domain, length or severity."),
     ] = None,
-    segments: Annotated[bool, typer.Option("--segments", help="List each segment's figures too.")] = False,
-    ter: Annotated[bool, typer.Option("--ter", help="Add TER against the references.")] = False,
+    segments: Annotated[
+        bool, typer.Option("--segments", description="List each segment's figures too.")
+    ] = False,
+    ter: Annotated[bool, typer.Option("--ter", description="Add TER against the references.")] = False,
     hter: Annotated[
-        str, typer.Option(metavar="default|mlqe-pe", help="mlqe-pe ignores case and caps a segment at 100.")
+        str,
+        typer.Option(
+            metavar="default|mlqe-pe", description="mlqe-pe ignores case and caps a segment at 100."
+        ),
     ] = "default",
     estimate: Annotated[
-        bool, typer.Option(help="Estimate an unjudged system's errors from references.")
+        bool, typer.Option(description="Estimate an unjudged system's errors from references.")
     ] = True,
 ) -> None:
     """Count the errors by category, with metrics, agreement and preferences."""

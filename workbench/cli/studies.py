@@ -22,29 +22,29 @@ app = typer.Typer()
 def new(
     study: StudyPath,
     lang: Annotated[
-        str | None, typer.Option(metavar="PAIR", help="The language pair, such as de-en.")
+        str | None, typer.Option(metavar="PAIR", description="The language pair, such as de-en.")
     ] = None,
     source: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The source text, one segment a line.")
+        Path | None, typer.Option(metavar="FILE", description="The source text, one segment a line.")
     ] = None,
     test_set: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A test set of sacrebleu, such as wmt23, as the source."),
+        typer.Option(metavar="NAME", description="A test set of sacrebleu, such as wmt23, as the source."),
     ] = None,
     references: Annotated[
-        list[Path] | None, typer.Option("--reference", metavar="FILE", help="A reference. Repeatable.")
+        list[Path] | None, typer.Option("--reference", metavar="FILE", description="A reference. Repeatable.")
     ] = None,
     systems: Annotated[
-        list[str] | None, typer.Option("--system", metavar="NAME=FILE", help="An output. Repeatable.")
+        list[str] | None, typer.Option("--system", metavar="NAME=FILE", description="An output. Repeatable.")
     ] = None,
     post_edits: Annotated[
         list[str] | None,
-        typer.Option("--post-edit", metavar="NAME=FILE", help="That system's post-edits. Repeatable."),
+        typer.Option("--post-edit", metavar="NAME=FILE", description="That system's post-edits. Repeatable."),
     ] = None,
-    docs: Annotated[Path | None, typer.Option(metavar="FILE", help="Each segment's document.")] = None,
+    docs: Annotated[Path | None, typer.Option(metavar="FILE", description="Each segment's document.")] = None,
     taxonomy: TaxonomyName = None,
     glossary: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Terms and their translations.")
+        Path | None, typer.Option(metavar="FILE", description="Terms and their translations.")
     ] = None,
     sample: SampleSize = None,
 ) -> None:
@@ -80,7 +80,9 @@ def new(
 @app.command(epilog=example("workbench add news.db big=big.en tuned=tuned.en"))
 def add(
     study: StudyPath,
-    systems: Annotated[list[str], typer.Argument(metavar="NAME=FILE...", help="One line for each segment.")],
+    systems: Annotated[
+        list[str], typer.Argument(metavar="NAME=FILE...", description="One line for each segment.")
+    ],
 ) -> None:
     """Add the output of further systems."""
     from workbench.formats.files import InputFile, Options
@@ -95,7 +97,9 @@ def add(
 @app.command(epilog=example("workbench sample news.db 300"))
 def sample(
     study: StudyPath,
-    size: Annotated[str, typer.Argument(metavar="N|all", help="The number of segments that it grows to.")],
+    size: Annotated[
+        str, typer.Argument(metavar="N|all", description="The number of segments that it grows to.")
+    ],
 ) -> None:
     """Extend the sample of segments to judge."""
     from workbench.study import Study
@@ -112,10 +116,15 @@ def sample(
 def assign(
     study: StudyPath,
     judges: Annotated[
-        list[str] | None, typer.Argument(metavar="[JUDGE]...", help="With none, the shares are only shown.")
+        list[str] | None,
+        typer.Argument(metavar="[JUDGE]...", description="With none, the shares are only shown."),
     ] = None,
-    overlap: Annotated[str, typer.Option(metavar="N|P%", help="The segments that all judges get.")] = "20%",
-    clear: Annotated[bool, typer.Option("--clear", help="Give every judge the whole sample again.")] = False,
+    overlap: Annotated[
+        str, typer.Option(metavar="N|P%", description="The segments that all judges get.")
+    ] = "20%",
+    clear: Annotated[
+        bool, typer.Option("--clear", description="Give every judge the whole sample again.")
+    ] = False,
 ) -> None:
     """Share the segments out among judges."""
     from workbench.study import Study, sampling
@@ -137,7 +146,7 @@ def assign(
 def glossary(
     study: StudyPath,
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="With none, the glossary is only shown.")
+        Path | None, typer.Argument(metavar="[FILE]", description="With none, the glossary is only shown.")
     ] = None,
 ) -> None:
     """Give a study the terms whose translation is agreed."""

@@ -17,20 +17,24 @@ app = typer.Typer()
     )
 )
 def suggest(
-    lang: Annotated[str, typer.Option(metavar="PAIR", help="The language pair, such as de-en.")],
-    source: Annotated[Path, typer.Option(metavar="FILE", help="The source, one segment a line.")],
-    mt: Annotated[Path, typer.Option(metavar="FILE", help="The translation.")],
-    post_edit: Annotated[Path, typer.Option(metavar="FILE", help="The corrected translation.")],
+    lang: Annotated[str, typer.Option(metavar="PAIR", description="The language pair, such as de-en.")],
+    source: Annotated[Path, typer.Option(metavar="FILE", description="The source, one segment a line.")],
+    mt: Annotated[Path, typer.Option(metavar="FILE", description="The translation.")],
+    post_edit: Annotated[Path, typer.Option(metavar="FILE", description="The corrected translation.")],
     system: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The system's name. By default, that of the MT file.")
+        str | None,
+        typer.Option(metavar="NAME", description="The system's name. By default, that of the MT file."),
     ] = None,
-    judge: Annotated[str, typer.Option(metavar="NAME", help="Who made the post-edits.")] = "post-editor",
-    taxonomy: Annotated[str, typer.Option(metavar="koehn|mqm|FILE", help="The categories.")] = "koehn",
+    judge: Annotated[
+        str, typer.Option(metavar="NAME", description="Who made the post-edits.")
+    ] = "post-editor",
+    taxonomy: Annotated[str, typer.Option(metavar="koehn|mqm|FILE", description="The categories.")] = "koehn",
     glossary: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Terms and their agreed translations, as TSV or CSV.")
+        Path | None,
+        typer.Option(metavar="FILE", description="Terms and their agreed translations, as TSV or CSV."),
     ] = None,
     pipeline: Annotated[
-        str | None, typer.Option(metavar="NAME|DIR", help="A spaCy pipeline for the target language.")
+        str | None, typer.Option(metavar="NAME|DIR", description="A spaCy pipeline for the target language.")
     ] = None,
     output: OutputPath = None,
 ) -> None:

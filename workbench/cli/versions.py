@@ -23,28 +23,36 @@ _REGRESSED = 3  # A mistake in the input is 1, and one in the options 2.
 @app.command(epilog=example("workbench regenerate news.db v2 --command 'marian-decoder -c v2.yml'"))
 def regenerate(
     study: StudyPath,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the new version.")],
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="A model made by 'mtcore train'.")] = None,
+    name: Annotated[str, typer.Argument(metavar="NAME", description="A name for the new version.")],
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", description="A model made by 'mtcore train'.")
+    ] = None,
     command: Annotated[
         str | None,
         typer.Option(
-            "--command", metavar="COMMAND", help="A shell command that writes a line for each that it reads."
+            "--command",
+            metavar="COMMAND",
+            description="A shell command that writes a line for each that it reads.",
         ),
     ] = None,
     like: Annotated[
         str | None,
-        typer.Option(metavar="VERSION", help="The model folder or command of this version, once more."),
+        typer.Option(
+            metavar="VERSION", description="The model folder or command of this version, once more."
+        ),
     ] = None,
     fixes: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Lay these fixes over the model.")
+        Path | None, typer.Option(metavar="FILE", description="Lay these fixes over the model.")
     ] = None,
-    rescore: Annotated[bool, typer.Option(help="Use the neural rescorer of --model.")] = True,
+    rescore: Annotated[bool, typer.Option(description="Use the neural rescorer of --model.")] = True,
     timeout: Annotated[
         float,
-        typer.Option(metavar="SECONDS", min=0.1, help="Stop a command that writes no line for so long."),
+        typer.Option(
+            metavar="SECONDS", ge=0.1, description="Stop a command that writes no line for so long."
+        ),
     ] = 600,
     restart: Annotated[
-        bool, typer.Option("--restart", help="Drop what an unfinished run has saved.")
+        bool, typer.Option("--restart", description="Drop what an unfinished run has saved.")
     ] = False,
 ) -> None:
     """Translate the source again, as a new version beside the old."""
@@ -78,26 +86,29 @@ def regenerate(
 @app.command(epilog=example("workbench compare news.db v1 v2 -o changes.html"))
 def compare(
     study: StudyPath,
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The version to start from.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="The version to hold against it.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", description="The version to start from.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", description="The version to hold against it.")],
     others: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[OTHER]...", help="More systems to measure against the references."),
+        typer.Argument(metavar="[OTHER]...", description="More systems to measure against the references."),
     ] = None,
     format_name: DocumentFormat = None,
     output: OutputPath = None,
     fail_on_regression: Annotated[
-        bool, typer.Option("--fail-on-regression", help="Exit with 3 if a segment is known to be worse.")
+        bool,
+        typer.Option("--fail-on-regression", description="Exit with 3 if a segment is known to be worse."),
     ] = False,
     word_classes: Annotated[
-        bool, typer.Option("--word-classes", help="Add word accuracy by word class.")
+        bool, typer.Option("--word-classes", description="Add word accuracy by word class.")
     ] = False,
     top: Annotated[
         int | None,
-        typer.Option(metavar="N", min=0, help="Sentences and n-grams in each list: 10, or 3 in a terminal."),
+        typer.Option(
+            metavar="N", ge=0, description="Sentences and n-grams in each list: 10, or 3 in a terminal."
+        ),
     ] = None,
     assume_random: Annotated[
-        bool, typer.Option("--assume-random", help="You drew the judged segments at random yourself.")
+        bool, typer.Option("--assume-random", description="You drew the judged segments at random yourself.")
     ] = False,
 ) -> None:
     """Say what a new version fixed and what it broke."""
