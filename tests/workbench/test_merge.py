@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from workbench.records import Error, Judgment, Original, Outcome, Output, Preference, Status
 from workbench.study import Study
+from workbench.study.causes import Cause, read_causes, write_causes
 from workbench.study.merge import merge
 from workbench.study.sampling import assign, extend_sample
 from workbench.taxonomy import Category
@@ -49,6 +50,7 @@ def test_a_whole_export_gives_the_same_tables(workbench, make_study):
     study.put_scores("base", "COMET", {2: 0.1 + 0.2})
     study.put_setting("screen", {"hide_reference": True})
     study.set_glossary([("Zaun", ["fence", "railing"])])
+    write_causes(study, {(-(2**63), 2**63 - 1): Cause("model error", "Outscored.", ("Zaun",))})
     study.add_original(Original("job.xlf", bytes(range(256)), (1, 3), "base"))
     assert workbench("export", study.path, "-o", "all.jsonl").err == ""
     for _ in range(2):
@@ -90,6 +92,15 @@ def test_any_order_gives_the_same_study_with_nothing_lost(study, history):
                 results.append(sorted(merged.judgments.current(), key=lambda it: it.note))
                 assert not any(added.judgments for added in merge(merged, paths[:1]))
         assert all(result == results[0] for result in results)
+
+
+def test_causes_come_along_and_the_study_keeps_its_own(study, tmp_path):
+    ours, theirs = Cause("model error", "Ours."), Cause("model error", "Theirs.")
+    with copy_of(study, tmp_path / "copy.db") as copy:
+        write_causes(study, {(1, 1): ours})
+        write_causes(copy, {(1, 1): theirs, (1, 2): theirs})
+    merge(study, [copy.path])
+    assert read_causes(study) == {(1, 1): ours, (1, 2): theirs}
 
 
 def test_a_fork_is_shown_once_and_the_later_verdict_stands(workbench, study):

@@ -97,8 +97,7 @@ def engine_like(
 
 
 def _check_fit(study: Study, engine: Engine) -> None:
-    if not study.database.writable:
-        raise UserError(f"{study.path}: the study is read-only; work in a copy that you can write")
+    study.database.check_writable()
     if engine.languages:
         check_languages(engine.languages, study.settings.languages)
 

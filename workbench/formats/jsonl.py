@@ -34,7 +34,9 @@ from workbench.records import (
     Status,
 )
 from workbench.study.archive import Archive
+from workbench.study.database import too_new
 from workbench.study.intake import Delivery
+from workbench.study.schema import MIGRATIONS
 
 # JSON allows these raw, but terminals obey them and many readers end a line at them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -99,6 +101,7 @@ class _Whole(BaseModel, extra="forbid"):
     """What a whole export adds to a record. The last record carries what belongs to no judgment."""
 
     history: tuple[_Judgment, ...] = ()
+    format: int = 1
     study: Archive | None = None
     preferences: tuple[Preference, ...] = ()
     originals: tuple[_Original, ...] = ()
@@ -156,6 +159,9 @@ def read(file: InputFile) -> Delivery:
     for place, keys in file.objects():
         if file.system is not None and keys.get("system") is not None:
             stated.add(str(keys["system"]))
+        match keys.get("workbench"):
+            case {"format": int(version)} if version > len(MIGRATIONS):
+                raise UserError(f"{file}: {too_new(version)}")
         _fill_in(keys, file)
         with checked(place):
             line = _Line.model_validate(keys)
@@ -224,6 +230,7 @@ def write_whole(study: Delivery) -> Iterator[bytes]:
     yield from write(study.records[:-1])
     keys = _record_keys(study.records[-1])
     keys["workbench"] = keys.pop("workbench", {}) | {
+        "format": len(MIGRATIONS),
         "study": to_jsonable_python(study.archive),
         **_present(preferences=to_jsonable_python([it._asdict() for it in study.preferences])),
         **_present(originals=_original_keys(study.originals)),

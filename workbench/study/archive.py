@@ -5,12 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
+
 from mtcore.base.errors import UserError
 from workbench.records import System
+from workbench.study.categories import FORMER_NAMES
+from workbench.study.causes import Cause, read_causes, write_causes
 from workbench.study.database import to_json
-from workbench.study.sampling import PLAN, put_assignments
+from workbench.study.options import SCREEN, Options
+from workbench.study.sampling import PLAN, Plan, put_assignments
 from workbench.study.study import Settings, Study
 from workbench.taxonomy import Category, Taxonomy
+
+_SETTINGS: dict[str, Any] = {SCREEN: Options, PLAN: Plan | None, FORMER_NAMES: dict[str, str]}
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,18 @@ class Archive:
     """Where they no longer follow from the seed. As text, since JSON tools round long numbers."""
     assignments: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     glossary: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    causes: tuple[tuple[str, str, Cause], ...] = ()
+    """Each after its two digests."""
+
+
+def check_settings(settings: Mapping[str, Any]) -> None:
+    for name in settings.keys() & _SETTINGS.keys():
+        try:
+            read = msgspec.convert(settings[name], _SETTINGS[name])
+        except msgspec.ValidationError as error:
+            raise UserError(f"its setting '{name}' is damaged ({error}); export the study again") from None
+        if unknown := (settings[name] or {}).keys() - (msgspec.to_builtins(read) or {}).keys():
+            raise UserError(f"its setting '{name}' has no '{min(unknown)}'; export the study again")
 
 
 def archive_of(study: Study) -> Archive:
@@ -40,6 +59,7 @@ def archive_of(study: Study) -> Archive:
         {it.number: str(ranks[it.number]) for it in study.segments() if ranks[it.number] != study.rank(it)},
         {judge: tuple(sorted(numbers)) for judge, numbers in study.assignments().items()},
         tuple(study.glossary()),
+        tuple((str(model), str(error), cause) for (model, error), cause in read_causes(study).items()),
     )
 
 
@@ -66,11 +86,14 @@ def _adopt(study: Study, category: Category, groups: list[str]) -> None:
 
 
 def restore(study: Study, archive: Archive, conflicts: list[str], *, is_new: bool) -> None:
-    """Join the sample, assignments, glossary and settings to the study's. Its segments are in already."""
+    """Join the sample, assignments, glossary, causes and settings to the study's. Its segments are in."""
+    check_settings(archive.options)
     _join_sample(study, archive, is_new)
     _join_assignments(study, archive)
     if not set(archive.glossary) <= set(study.glossary()):
         study.set_glossary([*study.glossary(), *archive.glossary])
+    causes = {(_digest(model), _digest(error)): cause for model, error, cause in archive.causes}
+    write_causes(study, {key: causes[key] for key in sorted(causes.keys() - read_causes(study).keys())})
     for name, value in archive.options.items():
         ours = study.setting(name)
         if ours is None:
@@ -86,9 +109,8 @@ def restore(study: Study, archive: Archive, conflicts: list[str], *, is_new: boo
 def _join_sample(study: Study, archive: Archive, is_new: bool) -> None:
     database, sizes = study.database, (study.settings.sample, archive.settings.sample)
     if is_new:
-        if not all(-(2**63) <= _integer(rank) < 2**63 for rank in archive.ranks.values()):
-            raise UserError("the order of its segments is damaged; export the study again")
-        ranks = [(int(rank), number) for number, rank in archive.ranks.items()]
+        numbers = [number for (number,) in database.run("SELECT number FROM segments")]
+        ranks = [(_digest(archive.ranks[it]), it) for it in numbers if it in archive.ranks]
         database.run_many("UPDATE segments SET rank = ? WHERE number = ?", ranks)
         database.run("UPDATE segments SET sampled = FALSE")
     study.set_sample_size(None if None in sizes else max(size or 0 for size in sizes))
@@ -99,8 +121,10 @@ def _join_sample(study: Study, archive: Archive, is_new: bool) -> None:
     study.fill_sample()
 
 
-def _integer(text: str) -> int:
-    return int(text) if text.removeprefix("-").isdecimal() and len(text) <= 20 else 2**63
+def _digest(text: str) -> int:
+    if not (text.removeprefix("-").isdecimal() and len(text) <= 20 and -(2**63) <= int(text) < 2**63):
+        raise UserError(f"'{text[:40]}' is no digest; export the study again")
+    return int(text)
 
 
 def _join_assignments(study: Study, archive: Archive) -> None:

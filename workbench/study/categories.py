@@ -9,6 +9,8 @@ from workbench.taxonomy import Category, Taxonomy
 from workbench.validation import clean_name
 
 _COLUMNS = [field.name for field in fields(Category)]
+FORMER_NAMES = "former names"
+"""The setting that holds the id of the category behind each name that was given up."""
 
 
 class Categories:
@@ -69,7 +71,7 @@ class Categories:
             new = self._free_name(new, category)
             former = self._former_names() | {category.name.casefold(): category.id}
             self._database.run(
-                "INSERT OR REPLACE INTO settings VALUES ('former names', ?)", [to_json(former)]
+                "INSERT OR REPLACE INTO settings VALUES (?, ?)", [FORMER_NAMES, to_json(former)]
             )
             self._database.run("UPDATE categories SET name = ? WHERE id = ?", [new, category.id])
         self.forget()
@@ -96,9 +98,8 @@ class Categories:
         return category.id
 
     def _former_names(self) -> dict[str, str]:
-        return dict(
-            json.loads(self._database.value("SELECT value FROM settings WHERE name = 'former names'") or "{}")
-        )
+        stored = self._database.value("SELECT value FROM settings WHERE name = ?", [FORMER_NAMES])
+        return dict(json.loads(stored or "{}"))
 
     def _free_name(self, name: str, owner: Category | None = None) -> str:
         name = clean_name(name, "category")

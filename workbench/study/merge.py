@@ -16,7 +16,7 @@ def merge(study: Study, copies: Sequence[Path]) -> list[Added]:
     """Add all that each copy has to `study`, or nothing. The copies stay as they are."""
     deliveries = []
     for path in copies:
-        with Study.open(path) as copy:
+        with Study.open(path, read_only=True) as copy:
             delivery = whole_study(copy)
         records = [replace(record, place=str(path)) for record in delivery.records]
         deliveries.append(replace(delivery, records=records))

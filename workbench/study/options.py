@@ -1,10 +1,11 @@
 """What every judge of a study is shown."""
 
-import json
 from dataclasses import asdict, dataclass
 
-from workbench.study.database import to_json
 from workbench.study.study import Study
+
+SCREEN = "screen"
+"""The setting that holds the options."""
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,8 @@ class Options:
 
 
 def read_options(study: Study) -> Options:
-    return Options(
-        **json.loads(study.database.value("SELECT value FROM settings WHERE name = 'screen'") or "{}")
-    )
+    return Options(**study.setting(SCREEN) or {})
 
 
 def write_options(study: Study, options: Options) -> None:
-    study.database.run("INSERT OR REPLACE INTO settings VALUES ('screen', ?)", [to_json(asdict(options))])
+    study.put_setting(SCREEN, asdict(options))

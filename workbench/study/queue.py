@@ -122,10 +122,10 @@ class Queue:
         """For each slice of the study: how many outputs have the judge's verdict, and how many there are."""
         for bounds in self.slices():
             yield self._database.run(
-                f"""SELECT count(*) FILTER (WHERE number IN (
+                f"""SELECT count(CASE WHEN number IN (
                         SELECT segment FROM revisions
                         WHERE segment BETWEEN :first AND :last AND judge = :judge
-                    ) AND NOT {_UNJUDGED}), count(*)
+                    ) AND NOT {_UNJUDGED} THEN 1 END), count(*)
                     FROM segments NOT INDEXED CROSS JOIN outputs ON segment = number AND {CHOSEN}
                     WHERE number BETWEEN :first AND :last AND {self.includes}""",
                 self.parameters | bounds,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from typing import TypedDict
 
 from mtcore.base.errors import UserError
 from workbench.study.database import to_timestamp
@@ -10,7 +11,13 @@ from workbench.study.study import Study
 from workbench.validation import clean_name
 
 PLAN = "assignment"
-"""The setting that holds the judges, the overlap and the time of the last `assign`."""
+"""The setting that holds the plan of the last `assign`."""
+
+
+class Plan(TypedDict):
+    judges: list[str]
+    overlap: str
+    time: str
 
 
 def extend_sample(study: Study, size: int | None) -> None:
@@ -44,7 +51,7 @@ def assign(study: Study, judges: Sequence[str], overlap: str) -> None:
     if _shared_count(overlap, size) > size:
         raise UserError(f"an overlap of {overlap} is more than the sample's {size:,} segments; give less")
     with study.transaction():
-        plan = {"judges": names, "overlap": overlap, "time": to_timestamp(datetime.now(UTC))}
+        plan = Plan(judges=names, overlap=overlap, time=to_timestamp(datetime.now(UTC)))
         study.put_setting(PLAN, plan)
         deal(study)
 

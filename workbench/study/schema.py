@@ -1,4 +1,8 @@
-"""The tables of a study. The format version is the number of migrations applied; only ever append one."""
+"""The tables of a study.
+
+The format version is the number of migrations applied. Only ever append one, and put a study of the new
+version beside the others in tests/workbench/studies.
+"""
 
 APPLICATION_ID = int.from_bytes(b"MTWB")
 
@@ -108,6 +112,12 @@ _VERSION_1 = (
         content BLOB NOT NULL,  -- An imported XLIFF file, byte for byte
         segments TEXT NOT NULL,  -- JSON: the segment number of each of its units
         system TEXT  -- The name of the system whose outputs are its targets
+    )""",
+    """CREATE TABLE causes (
+        model INTEGER NOT NULL,  -- A digest of its version and its fixes
+        error INTEGER NOT NULL,  -- A digest of the texts and the spans
+        cause TEXT NOT NULL,  -- JSON
+        PRIMARY KEY (model, error)
     )""",
     """CREATE TABLE statistics (
         metric TEXT NOT NULL,  -- Its signature

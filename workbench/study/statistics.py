@@ -1,8 +1,10 @@
-"""Metric statistics and causes, stored under a digest of the texts, so that none can go stale."""
+"""Metric statistics, stored under a digest of the texts, so that none can go stale."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
+from mtcore.base.errors import UserError
 from workbench.study.database import Database, to_json
 
 
@@ -25,7 +27,7 @@ class Statistics:
         )
 
     def store(self, metric: str, counts: Mapping[int, bytes]) -> None:
-        """Keep them for next time, unless the study is read-only."""
-        if self._database.writable:
+        """Keep them for next time if the disk allows. They can be computed again, so a report goes on."""
+        with suppress(UserError):
             rows = ((metric, *entry) for entry in counts.items())
             self._database.run_many("INSERT OR REPLACE INTO statistics VALUES (?, ?, ?)", rows)

@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +13,7 @@ from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
 from workbench.records import Original, Output, Segment, System
 from workbench.study.categories import Categories
-from workbench.study.database import Database, to_json, to_timestamp
+from workbench.study.database import DAMAGED, Database, to_json, to_timestamp
 from workbench.study.judgments import Judgments
 from workbench.study.preferences import Preferences
 from workbench.study.statistics import Statistics, digest
@@ -21,6 +21,7 @@ from workbench.taxonomy import Taxonomy
 from workbench.validation import clean_name
 
 _SEGMENTS = "SELECT number, source, refs, document, domain FROM segments"
+_NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 
 
 @dataclass(frozen=True)
@@ -42,32 +43,38 @@ class Study:
         self.settings = Settings(**stored | {"languages": LanguagePair(*stored["languages"])})
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        return cls(Database.open(path))
+    def open(cls, path: Path, *, read_only: bool = False) -> Self:
+        database = Database.open(path, read_only=read_only)
+        try:
+            return cls(database)
+        except Exception as error:
+            _close_after(error, database)
+            raise
 
     @classmethod
     @contextmanager
     def create(cls, path: Path, settings: Settings, taxonomy: Taxonomy) -> Iterator[Self]:
         """A new study to fill. It appears at `path` only if the block succeeds."""
         _check_free(path)
-        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
-            database = Database.create(Path(scratch, path.name))
-            try:
-                with database.transaction():
-                    database.run("INSERT INTO settings VALUES ('study', ?)", [to_json(asdict(settings))])
-                    study = cls(database)
-                    study.categories.install(taxonomy)
-                    yield study
-            finally:
-                database.close()
+        try:
+            folder = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.parent)
+        except OSError as error:
+            raise UserError(f"{path}: cannot be written: {error.strerror}") from None
+        with folder as scratch:
+            draft = Path(scratch, path.name)
+            with closing(Database.create(path, draft)) as database, database.transaction():
+                database.run("INSERT INTO settings VALUES ('study', ?)", [to_json(asdict(settings))])
+                study = cls(database)
+                study.categories.install(taxonomy)
+                yield study
             _check_free(path)
-            database.path.rename(path)
+            draft.rename(path)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_exception: object) -> None:
-        self.close()
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        _close_after(error, self.database)
 
     def close(self) -> None:
         self.database.close()
@@ -139,7 +146,7 @@ class Study:
 
     def put_setting(self, name: str, value: object) -> None:
         if value != self.setting(name):
-            self.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, to_json(value)])
+            self.database.run_many("INSERT OR REPLACE INTO settings VALUES (?, ?)", [(name, to_json(value))])
 
     def systems(self) -> list[System]:
         """In the order in which they were added."""
@@ -269,6 +276,18 @@ def _check_free(path: Path) -> None:
         raise UserError(f"{path} already exists; choose another name, or extend it with 'workbench add'")
     if not path.parent.is_dir():
         raise UserError(f"{path.parent}: no such folder; make it first")
+    if (journal := Path(f"{path}-journal")).exists():
+        raise UserError(f"{journal} is part of an earlier study; move it to that study, or delete it")
+
+
+def _close_after(error: BaseException | None, database: Database) -> None:
+    """A value that makes no sense comes of a bug or of damage, and only the file can tell which."""
+    with closing(database):
+        if isinstance(error, _NONSENSE):
+            from workbench.study.health import is_sound
+
+            if not is_sound(database):
+                raise UserError(f"{database.path}: {DAMAGED}") from None
 
 
 def _segment(row: Any) -> Segment:

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-import msgspec
-
-from mtcore.explain.values import Lack, Rule, Verdict
+from mtcore.explain.values import Lack, Verdict
 from workbench.engines.provenance import Provenance
 from workbench.records import Error, Judgment, Spans
 from workbench.study import Study
+from workbench.study.causes import Cause as Cause
+from workbench.study.causes import read_causes, write_causes
 from workbench.study.statistics import digest
-from workbench.study.verdicts import read_statistics
 
 UNCORRECTED, UNEXPLAINED = "not corrected", "not explained"
 DEFINITE = (*map(str, Lack), str(Verdict.MODEL_ERROR), str(Verdict.SEARCH_ERROR))
@@ -41,28 +40,14 @@ class Case(NamedTuple):
         return key(self.source, self.mt, self.post_edit, self.error.mt_spans, self.error.post_edit_spans)
 
 
-class Cause(msgspec.Struct, frozen=True):
-    kind: str
-    """One of KINDS."""
-    summary: str
-    unknown_words: tuple[str, ...] = ()
-    culprit: Rule | None = None
-    """The learned rule that is likeliest to blame."""
-
-
 def key(source: str, mt: str, post_edit: str | None, mt_spans: Spans, post_edit_spans: Spans) -> int:
     """An error keeps its cause when it is retagged."""
     return digest(source, mt, mt if post_edit is None else post_edit, mt_spans, post_edit_spans)
 
 
 def load_causes(study: Study, made: Provenance) -> dict[int, Cause]:
-    decode = msgspec.json.Decoder(Cause).decode
-    return {at: decode(stored) for at, stored in read_statistics(study, _shelf(made)).items()}
+    return {error: cause for (_, error), cause in read_causes(study, made.identity).items()}
 
 
 def store_causes(study: Study, made: Provenance, causes: Iterable[tuple[Case, Cause]]) -> None:
-    study.statistics.store(_shelf(made), {case.key: msgspec.json.encode(it) for case, it in causes})
-
-
-def _shelf(made: Provenance) -> str:
-    return f"causes {made.identity}"
+    write_causes(study, {(made.identity, case.key): cause for case, cause in causes})
