@@ -25,7 +25,10 @@ LANGUAGES = typer.Option("--lang", metavar="PAIR", description="The language pai
 TableOrJson = Annotated[
     Literal["table", "json"],
     typer.Option(
-        "--format", metavar="table|json", case_sensitive=False, description="For people or programs."
+        "--format",
+        metavar="table|json",
+        case_sensitive=False,
+        description="A table to read, or JSON for programs.",
     ),
 ]
 
@@ -126,7 +129,8 @@ def _adopt(app: typer.Typer) -> None:
 class _Group(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if args and args[0] in self.commands:
-            self.params = []  # To check their defaults, Typer would import Pydantic before a command's help.
+            # To check options that were not given, Typer would import Pydantic, which doubles help's time.
+            self.params, self.add_help_option = [], False
         return super().parse_args(ctx, args)
 
     def get_short_help_str(self, limit: int = 0) -> str:

@@ -3,13 +3,16 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 from threading import Event, Thread
+from typing import TypeVar
 
 from mtcore.base.progress import Advance, Progress, unwatched
+
+_Item = TypeVar("_Item")
 
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20)} | {0x7F: 0x2421}
 _CONTROL_PICTURES |= dict.fromkeys(range(0x80, 0xA0), 0xFFFD)
@@ -73,6 +76,13 @@ def working(description: str, total: float | None = None, *, prints: bool = Fals
             watcher.join()
 
 
+def counted(items: Iterable[_Item], advance: Advance) -> Iterator[_Item]:
+    """The items, each of which is a unit of work."""
+    for item in items:
+        yield item
+        advance(1)
+
+
 @dataclass(eq=False)
 class _Work:
     description: str
@@ -100,10 +110,18 @@ _under_way: list[_Work] = []
 def _watch(ended: Event) -> None:
     with suppress(OSError, IndexError):  # Stderr has gone, or the work has just ended.
         if not _can_redraw():
-            while not ended.wait(_LOG_SECONDS):
-                say(_under_way[-1].line())
+            _log(ended)
         elif not ended.wait(_QUICK_SECONDS):
             _animate(ended)
+
+
+def _log(ended: Event) -> None:
+    """Only what is new, since a translator may wait for its input for days."""
+    logged = None
+    while not ended.wait(_LOG_SECONDS):
+        work = _under_way[-1]
+        if logged != (logged := (work, work.done)):
+            say(work.line())
 
 
 def _animate(ended: Event) -> None:

@@ -1,9 +1,21 @@
-"""Arguments that several commands share."""
+"""Arguments and output that several commands share."""
 
+import sys
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
+from mtcore.base.terminal import counted, working
+
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", ge=1, le=1024, description="Threads. [default: all cores]")
 ]
+
+
+def stream(description: str, answers: Iterable[list[str]], total: int | None = None) -> None:
+    """Write the lines that answer each line of input as soon as they are there, for a reader that waits."""
+    with working(description, total, prints=True) as advance:
+        for lines in counted(answers, advance):
+            sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+            sys.stdout.buffer.flush()

@@ -2,23 +2,18 @@
 
 import json
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from mtcore.base.commands import TableOrJson
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, say
+from mtcore.base.terminal import TerminalProgress, example, say, working
 from mtcore.cli.common import Jobs
 from mtcore.cli.models import FixesFile, ModelFolder, Rescoring
 
 app = typer.Typer()
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
 
 
 @app.command(
@@ -33,14 +28,12 @@ def explain(
     rule: Annotated[
         str | None, typer.Option(metavar="ID", description="Show the sentences that a rule came from.")
     ] = None,
-    format: Annotated[
-        Format, typer.Option(case_sensitive=False, description="JSON has every detail.")
-    ] = Format.TABLE,
+    format_name: TableOrJson = "table",
     features: Annotated[
         bool, typer.Option("--features", description="List each rule's features in the table.")
     ] = False,
     runners_up: Annotated[
-        int, typer.Option(metavar="N", ge=0, le=1000, description="Other translations.")
+        int, typer.Option(metavar="N", ge=0, le=1000, description="How many other translations to list.")
     ] = 5,
     rescore: Rescoring = True,
     fixes: FixesFile = None,
@@ -60,22 +53,23 @@ def explain(
     from mtcore.explain.explainer import Explainer
     from mtcore.pipeline.fixes import read_fixes
 
-    explainer = Explainer(
-        opened,
-        rescore=rescore and not rule,
-        fixes=read_fixes(fixes) if fixes else (),
-        progress=TerminalProgress(),
-    )
-    if source is None:
-        found_rule = explainer.rule(rule or "")
-        examples = explainer.examples(found_rule)
-        record = asdict(found_rule) | {"examples": [*map(asdict, examples)]}
-        shown = show_examples(found_rule, examples)
-    else:
-        found = explainer.explain(source, target, runners_up)
-        record = {"verdict": found.diagnosis and found.diagnosis.verdict, **asdict(found)}
-        shown = show_explanation(found, features=features)
-    if format == Format.JSON:
+    with working("Explaining"):
+        explainer = Explainer(
+            opened,
+            rescore=rescore and not rule,
+            fixes=read_fixes(fixes) if fixes else (),
+            progress=TerminalProgress(),
+        )
+        if source is None:
+            found_rule = explainer.rule(rule or "")
+            examples = explainer.examples(found_rule)
+            record = asdict(found_rule) | {"examples": [*map(asdict, examples)]}
+            shown = show_examples(found_rule, examples)
+        else:
+            found = explainer.explain(source, target, runners_up)
+            record = {"verdict": found.diagnosis and found.diagnosis.verdict, **asdict(found)}
+            shown = show_explanation(found, features=features)
+    if format_name == "json":
         print(json.dumps(record))
     else:
         Console(highlight=False).print(Group(*shown))
@@ -92,4 +86,6 @@ def adapt(
     """Make a new version of a model that has also learned, and trusts, a few more sentences."""
     from mtcore.pipeline.adaptation import adapt
 
-    say(f"{model} is ready: version {adapt(model, corpus, TerminalProgress(), jobs).fingerprint}.")
+    with working("Adapting"):
+        adapted = adapt(model, corpus, TerminalProgress(), jobs)
+    say(f"{model} is ready: version {adapted.fingerprint}.")

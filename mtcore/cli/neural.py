@@ -1,13 +1,12 @@
 """Commands that use a model's neural networks by themselves."""
 
-import sys
 from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
 from mtcore.base.terminal import example, printable
-from mtcore.cli.common import Jobs
+from mtcore.cli.common import Jobs, stream
 from mtcore.cli.models import ModelFolder
 
 app = typer.Typer()
@@ -17,9 +16,10 @@ _group = typer.Typer(
 app.add_typer(_group, name="neural")
 
 Name = Annotated[
-    str | None, typer.Option("--network", metavar="NAME", description="Which one, if there are several.")
+    str | None,
+    typer.Option("--network", metavar="NAME", description="Which network, if the model has several."),
 ]
-Count = Annotated[int, typer.Option("--top", metavar="N", ge=1, description="Words to show.")]
+Count = Annotated[int, typer.Option("--top", metavar="N", ge=1, description="How many words to list.")]
 
 
 @_group.command(epilog=example("mtcore neural translate model < test.de > neural.en"))
@@ -39,9 +39,7 @@ def translate(
     from mtcore.pipeline.networks import translate_alone
     from mtcore.text.lines import stdin_lines
 
-    for text in translate_alone(opened, name, stdin_lines(), beam, jobs):
-        sys.stdout.buffer.write(f"{text}\n".encode())
-        sys.stdout.buffer.flush()
+    stream("Translating", ([text] for text in translate_alone(opened, name, stdin_lines(), beam, jobs)))
 
 
 @_group.command(epilog=example("mtcore neural neighbours model Monday"))

@@ -1,15 +1,15 @@
 """Commands that rescore other systems' n-best lists, and measure what each feature gains."""
 
 import json
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mtcore.base.commands import TableOrJson
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, printable
-from mtcore.cli.common import Jobs
+from mtcore.base.terminal import TerminalProgress, example, printable, working
+from mtcore.cli.common import Jobs, stream
 from mtcore.cli.models import ModelFolder
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def rescore(
         Path | None, typer.Option(metavar="FILE", description="Weights from --save, in place of --tune.")
     ] = None,
     nbest: Annotated[
-        int | None, typer.Option(metavar="N", ge=1, description="Write the N best, with their new scores.")
+        int | None, typer.Option(metavar="N", ge=1, description="Write N-best lists, with their new scores.")
     ] = None,
     jobs: Jobs = None,
 ) -> None:
@@ -55,16 +55,20 @@ def rescore(
     from mtcore.rescore.combining import Combiner
     from mtcore.text.nbest import format_entry
 
-    items, dev = read_items(source, lists), read_items(*tune) if tune else []
-    combiner = Combiner.load(weights) if weights else None
-    rescorer = ForeignRescorer(opened, jobs, TerminalProgress())
+    with working("Reading"):
+        items, dev = read_items(source, lists), read_items(*tune) if tune else []
+        combiner = Combiner.load(weights) if weights else None
+        rescorer = ForeignRescorer(opened, jobs, TerminalProgress())
     combiner = combiner or rescorer.tune(dev)
     if save:
         combiner.save(save)
-    for number, entries in enumerate(rescorer.rescore(items, combiner)):
-        best = [entries[0].text if entries else ""]
-        lines = [format_entry(number, *entry) for entry in entries[:nbest]] if nbest else best
-        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+    answers = (
+        [format_entry(number, *it) for it in entries[:nbest]]
+        if nbest
+        else [entries[0].text if entries else ""]
+        for number, entries in enumerate(rescorer.rescore(items, combiner))
+    )
+    stream("Rescoring", answers, len(items))
 
 
 @app.command(epilog=example("mtcore ablate model --dev data/dev --test data/test"))
@@ -82,9 +86,7 @@ def ablate(
         Path | None,
         typer.Option(metavar="FILE", description="Settings with more neural models to train and measure."),
     ] = None,
-    format: Annotated[
-        Literal["table", "json"], typer.Option(case_sensitive=False, description="A Markdown table, or JSON.")
-    ] = "table",
+    format_name: TableOrJson = "table",
     jobs: Jobs = None,
 ) -> None:
     """Print each rescoring feature's gain alone, its significance and its cost."""
@@ -96,8 +98,9 @@ def ablate(
     from mtcore.pipeline.config import Config
 
     more = Config.load(config) if config else None
-    rows, signature = ablation.ablate(opened, dev, test, feature or (), more, jobs, TerminalProgress())
-    if format == "json":
+    with working("Measuring"):
+        rows, signature = ablation.ablate(opened, dev, test, feature or (), more, jobs, TerminalProgress())
+    if format_name == "json":
         print(json.dumps({"rows": [row._asdict() for row in rows], "signature": signature}, indent=1))
     else:
         print(*_table(rows), f"\nThe mean of {ablation.SEEDS} tuning seeds. BLEU: {signature}", sep="\n")

@@ -153,5 +153,5 @@ def test_post_edits_as_text_stay_in_step(workbench, import_, study, record):
     assert lines == ["We hope for it.", "She has the fence painted.", "It is raining."]
     import_(study.path, record | {"judge": "b"})
     assert "a and b correct segment 1 differently" in workbench("export", study.path, "-o", "out.txt").refusal
-    chosen = workbench("export", study.path, "--format", "text", "--judge", "B", "--judged")
+    chosen = workbench("export", study.path, "--format", "text", "--judge", "B", "--confirmed")
     assert chosen.out == "We hope for good news.\n"

@@ -29,7 +29,7 @@ def test_an_export_imports_as_the_same_study(workbench, import_, make_study, rec
     workbench("export", study.path, "-o", "all.jsonl")
     assert workbench("import", "copy.db", "all.jsonl").code == 0
     assert exported(workbench, "copy.db") == exported(workbench, study.path)
-    assert [line["judge"] for line in exported(workbench, "copy.db", "--judged")] == ["a", "b", "a", "b"]
+    assert [line["judge"] for line in exported(workbench, "copy.db", "--confirmed")] == ["a", "b", "a", "b"]
 
 
 def test_importing_again_changes_nothing_even_after_a_revision(workbench, import_, record):

@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mtcore.base.commands import TableOrJson
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, printable, say
-from workbench.cli.common import StudyPath, SystemNames, choose_format, command_line, plural
+from mtcore.base.terminal import TerminalProgress, example, printable, say, working
+from workbench.cli.common import StudyPath, SystemNames, command_line, system_names
+from workbench.validation import plural
 
 if TYPE_CHECKING:
     from workbench.analysis.causes.diagnosis import Finding
     from workbench.analysis.causes.stored import Cause
     from workbench.analysis.causes.survey import Charge
+    from workbench.study import Study
 
 app = typer.Typer()
 
@@ -23,7 +26,7 @@ _ALTERNATIVES = 3
 
 @app.command(epilog=example("workbench explain news.db --segment 17"))
 def explain(
-    path: StudyPath,
+    study: StudyPath,
     systems: SystemNames = None,
     segment: Annotated[
         int | None,
@@ -35,28 +38,26 @@ def explain(
     again: Annotated[
         bool, typer.Option("--again", description="Ask anew about errors with a stored cause.")
     ] = False,
-    format_name: Annotated[str | None, typer.Option("--format", metavar="table|json")] = None,
+    format_name: TableOrJson = "table",
 ) -> None:
     """Find out why an mtcore model made each confirmed error, and keep that for the report."""
-    as_json = choose_format(format_name, None, ("table", "json")) == "json"
-
     from workbench.analysis.causes.diagnosis import Examiner
     from workbench.analysis.causes.stored import DEFINITE
     from workbench.analysis.causes.survey import charges, explainable, find_causes
     from workbench.engines.provenance import relocate
     from workbench.study import Study
 
-    with Study.open(path) as study:
-        if segment is not None and not (0 < segment < 2**63 and study.segment(segment)):
-            raise UserError(f"{path} has no segment {segment}; 'workbench report --segments' lists them")
+    with Study.open(study) as opened:
+        if segment is not None:
+            _source(opened, segment)
         if model:
-            relocate(study, model)
-        for name, made in explainable(study, systems or ()).items():
-            errors = [it for it in charges(study, name) if segment in (None, it.segment)]
-            causes = find_causes(study, made, [it.case for it in errors], TerminalProgress(), again=again)
-            examiner = Examiner(made) if errors and segment and not as_json else None
+            relocate(opened, model)
+        for name, made in explainable(opened, systems or ()).items():
+            errors = [it for it in charges(opened, name) if segment in (None, it.segment)]
+            causes = find_causes(opened, made, [it.case for it in errors], TerminalProgress(), again=again)
+            examiner = Examiner(made) if errors and segment and format_name == "table" else None
             for charge, cause in zip(errors, causes, strict=True):
-                if as_json:
+                if format_name == "json":
                     print(_record(name, charge, cause))
                 else:
                     details = _details(examiner.examine(charge.case)) if examiner else ()
@@ -67,7 +68,7 @@ def explain(
 
 @app.command(epilog=example("workbench fix news.db 17 --add Schloss castle"))
 def fix(
-    path: StudyPath,
+    study: StudyPath,
     segment: Annotated[
         int, typer.Argument(metavar="SEGMENT", description="The number of the segment to mend.")
     ],
@@ -80,15 +81,23 @@ def fix(
         typer.Option(metavar="SOURCE TARGET", description="Block the rule with these sides."),
     ] = None,
     system: Annotated[
-        str | None, typer.Option(metavar="NAME", description="Whose model translates; by default the latest.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            autocompletion=system_names,
+            description="Whose model translates. [default: the latest]",
+        ),
     ] = None,
     fixes: Annotated[
-        Path | None, typer.Option(metavar="FILE", description="By default the study's name with .fixes.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", description="The file of fixes. [default: the study's name with .fixes]"
+        ),
     ] = None,
 ) -> None:
     """Add a fix to a file of them, and translate the segment again. The model stays as it is."""
     if (sides := add or block) is None or (add and block):
-        raise UserError("give one of --add SOURCE TARGET and --block SOURCE TARGET")
+        raise UserError("give either --add SOURCE TARGET or --block SOURCE TARGET")
 
     from workbench.analysis.causes.diagnosis import Examiner
     from workbench.analysis.causes.fixing import mend
@@ -96,18 +105,23 @@ def fix(
     from workbench.engines.provenance import fixes_path
     from workbench.study import Study
 
-    with Study.open(path) as study:
-        name, made = explainable(study, [system] if system else ()).popitem()
-        if not (found := study.segment(segment) if 0 < segment < 2**63 else None):
-            raise UserError(f"{path} has no segment {segment}; give one that 'workbench explain' shows")
-        file = fixes or fixes_path(study)
-        mended = mend(Examiner(made), file, ("add" if add else "block", *sides, found.source))
-        old = study.outputs_of_segment(segment).get(name)
+    with Study.open(study) as opened:
+        name, made = explainable(opened, [system] if system else ()).popitem()
+        source, file = _source(opened, segment), fixes or fixes_path(opened)
+        with working("Translating"):
+            mended = mend(Examiner(made), file, ("add" if add else "block", *sides, source))
+        old = opened.outputs_of_segment(segment).get(name)
     print(printable(mended.text))
     if old and old.text == mended.text:
         say(f"That is no change from {name}. If the fix is mistyped, delete its line in {file}.")
-    regenerate = command_line("regenerate", path, "NAME", "--like", name, "--fixes", file)
+    regenerate = command_line("regenerate", study, "NAME", "--like", name, "--fixes", file)
     say(f"To make a version with it: {regenerate}")
+
+
+def _source(study: "Study", number: int) -> str:
+    if segment := 0 < number < 2**63 and study.segment(number):
+        return segment.source
+    raise UserError(f"{study.path} has no segment {number}; 'workbench report --segments' lists them")
 
 
 def _record(system: str, charge: "Charge", cause: "Cause") -> str:

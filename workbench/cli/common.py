@@ -3,34 +3,54 @@
 import gc
 import shlex
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mtcore.base.commands import offering
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import say
-from mtcore.text.lines import spare_databases
-from workbench.validation import plural as plural
+from mtcore.base.terminal import printable, say
+from workbench.validation import plural
 
 if TYPE_CHECKING:
     from workbench.study import Study
-    from workbench.study.intake import Added
 
-StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", description="The study file.")]
+
+def system_names(context: typer.Context) -> list[str]:
+    """For the shell to complete: those of the study on the command line."""
+    from workbench.study import Study
+
+    path = context.params.get("study") or next(iter(context.args), "")
+    with suppress(UserError), Study.open(Path(path)) as study:
+        return [printable(system.name) for system in study.systems()]
+    return []
+
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", description="The study's file.")]
 SystemNames = Annotated[
-    list[str] | None, typer.Option("--system", metavar="NAME", description="Only this system. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--system", metavar="NAME", autocompletion=system_names, description="Only this system. Repeatable."
+    ),
 ]
 OutputPath = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", metavar="FILE", description="Write here instead of to stdout."),
+    Path | None, typer.Option("--output", "-o", metavar="FILE", description="Write here, not to stdout.")
 ]
 TaxonomyName = Annotated[
     str | None,
     typer.Option(
-        "--taxonomy", metavar="koehn|mqm|FILE", description="The error categories. [default: koehn]"
+        "--taxonomy",
+        metavar="koehn|mqm|FILE",
+        autocompletion=offering("koehn", "mqm"),
+        description="The error categories. [default: koehn]",
     ),
+]
+GlossaryPath = Annotated[
+    Path | None,
+    typer.Option("--glossary", metavar="FILE", description="A table of terms and their agreed translations."),
 ]
 SampleSize = Annotated[
     int | None,
@@ -48,23 +68,18 @@ def command_line(*words: object) -> str:
     return shlex.join(["workbench", *map(str, words)])
 
 
-def choose_format(asked: str | None, output: Path | None, known: Collection[str]) -> str:
-    """The format that was asked for, else the one of the output's extension, else the first."""
-    if asked is None:
-        extension = output.suffix.lower().lstrip(".") if output else ""
-        return extension if extension in known else next(iter(known))
-    if asked.lower() not in known:
-        raise UserError(f"there is no format '{asked}'; choose from {', '.join(known)}")
-    return asked.lower()
-
-
 def deliver(chunks: Iterable[bytes], output: Path | None) -> None:
-    """Write a result to a file or to stdout, but never over a study."""
+    """Write a result to stdout, or to a file: whole, compressed if its name says so, never over a study."""
     if output is None:
         sys.stdout.buffer.writelines(chunks)
         return
+    from xopen import xopen
+
+    from mtcore.base.files import whole_file
+    from mtcore.text.lines import spare_databases
+
     spare_databases(output)
-    with output.open("wb") as stream:
+    with whole_file(output) as draft, xopen(draft, "wb", threads=0) as stream:
         stream.writelines(chunks)
 
 
@@ -78,12 +93,3 @@ def announce(study: "Study", systems: list[str]) -> None:
         judged = sum(any(it.status is Status.CONFIRMED for it in row.judgments) for row in rows)
         carried = f", {judged:,} of them identical to one that is judged" if judged else ""
         say(f"Added {system}: {plural(len(rows), 'output')}{carried}.")
-
-
-def summary(added: "Added") -> str:
-    """Such as `3 segments, 6 outputs and 0 judgments`."""
-    counts = {"segment": added.segments, "reference": added.references, "output": added.outputs}
-    counts |= {"judgment": added.judgments, "score": added.scores, "preference": added.preferences}
-    always = ("segment", "output", "judgment")
-    *first, last = (plural(count, noun) for noun, count in counts.items() if count or noun in always)
-    return f"{', '.join(first)} and {last}"

@@ -1,13 +1,15 @@
 """Commands that move texts and judgments into, out of and between studies."""
 
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mtcore.base.commands import offering
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, printable, say
+from mtcore.base.terminal import TerminalProgress, example, printable, say, working
 from mtcore.text.languages import LanguagePair
 from workbench.cli.common import (
     OutputPath,
@@ -15,12 +17,10 @@ from workbench.cli.common import (
     StudyPath,
     SystemNames,
     TaxonomyName,
-    choose_format,
     deliver,
     expect_many_objects,
-    plural,
-    summary,
 )
+from workbench.validation import plural
 
 if TYPE_CHECKING:
     from workbench.records import Judgment
@@ -28,16 +28,19 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_EXPORTED = ("jsonl", "mqm", "csv", "xlsx", "text", "tmx", "xliff", "corpus")
+
 
 @app.command("import", epilog=example("workbench import news.db ratings.tsv --lang de-en"))
 def import_(
     study: StudyPath,
     files: Annotated[
-        list[str], typer.Argument(metavar="[NAME=]FILE...", description="NAME names the file's system.")
+        list[str],
+        typer.Argument(metavar="[NAME=]FILE...", description="The files. NAME names a file's system."),
     ],
     lang: Annotated[
         str | None,
-        typer.Option(metavar="PAIR", description="The language pair, if the files do not state it."),
+        typer.Option(metavar="PAIR", description="The language pair, such as de-en, if no file states it."),
     ] = None,
     source: Annotated[
         Path | None, typer.Option(metavar="FILE", description="The source text, for files that have none.")
@@ -45,17 +48,23 @@ def import_(
     judge: Annotated[
         str | None, typer.Option(metavar="NAME", description="The judge, where a file names none.")
     ] = None,
-    confirm: Annotated[bool, typer.Option("--confirm", description="Take suggested tags as judged.")] = False,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", description="Count suggested tags as confirmed.")
+    ] = False,
     metric: Annotated[
         str | None, typer.Option(metavar="NAME", description="The metric of a file of scores.")
     ] = None,
     columns: Annotated[
         list[str] | None,
-        typer.Option("--column", metavar="KEY=HEADING", description="Such as source=German. Repeatable."),
+        typer.Option(
+            "--column",
+            metavar="KEY=HEADING",
+            description="A table's column, such as source=German. Repeatable.",
+        ),
     ] = None,
     format_name: Annotated[
         str | None,
-        typer.Option("--format", metavar="NAME", description="The format, if it is not recognised."),
+        typer.Option("--format", metavar="FORMAT", description="The format, if it is not recognised."),
     ] = None,
     taxonomy: TaxonomyName = None,
     sample: SampleSize = None,
@@ -74,19 +83,20 @@ def import_(
     languages = LanguagePair.parse(lang) if lang else None
     options = Options(languages, format_name, judge, confirm, metric, parse_choices(columns or ()))
     inputs = [*([InputFile(source, "source")] if source else []), *map(InputFile.parse, files)]
-    if not study.exists():
-        work = Import(options, TerminalProgress())
-        work.read(inputs)
-        with work.new_study(study, taxonomy, sample) as made:
-            added = work.into(made)
-    elif taxonomy or sample:
+    if study.exists() and (taxonomy or sample):
         raise UserError(
             f"{study} exists, and keeps its taxonomy and sample; leave out --taxonomy and --sample"
         )
-    else:
-        with Study.open(study) as opened:
-            added = import_files(opened, inputs, options, TerminalProgress())
-    say(f"Added {summary(added)} to {study}.")
+    with working("Importing"):
+        if study.exists():
+            with Study.open(study) as opened:
+                added = import_files(opened, inputs, options, TerminalProgress())
+        else:
+            work = Import(options, TerminalProgress())
+            work.read(inputs)
+            with work.new_study(study, taxonomy, sample) as made:
+                added = work.into(made)
+    say(f"Added {_summary(added)} to {study}.")
     if added.systems:
         say(f"New systems: {', '.join(added.systems)}")
     if added.categories:
@@ -94,19 +104,24 @@ def import_(
     _show_conflicts(added)
 
 
-@app.command(epilog=example("workbench export news.db --judged -o judged.jsonl"))
+@app.command(epilog=example("workbench export news.db --confirmed -o judged.jsonl"))
 def export(
     study: StudyPath,
     format_name: Annotated[
         str | None,
         typer.Option(
-            "--format", metavar="NAME", description="jsonl, mqm, csv, xlsx, text, tmx, xliff or corpus."
+            "--format",
+            metavar="FORMAT",
+            autocompletion=offering(*_EXPORTED),
+            description=f"One of {', '.join(_EXPORTED)}. [default: as -o's extension, or jsonl]",
         ),
     ] = None,
     output: OutputPath = None,
     systems: SystemNames = None,
     judge: Annotated[str | None, typer.Option(metavar="NAME", description="Only this judge's work.")] = None,
-    judged: Annotated[bool, typer.Option("--judged", description="Only the confirmed judgments.")] = False,
+    confirmed: Annotated[
+        bool, typer.Option("--confirmed", description="Only the confirmed judgments.")
+    ] = False,
     original: Annotated[
         str | None,
         typer.Option(metavar="NAME", description="Which of several imported XLIFF files to hand back."),
@@ -114,16 +129,15 @@ def export(
 ) -> None:
     """Write a whole study, its errors or its post-edits."""
     from workbench.formats import corpus
-    from workbench.formats.exporter import EXTENSIONS, WRITERS, Export
+    from workbench.formats.exporter import WRITERS, Export
     from workbench.study import Study
 
     expect_many_objects()
-    alias = EXTENSIONS.get((format_name or (output.suffix[1:] if output else "")).lower())
-    name = choose_format(alias or format_name, output, [*WRITERS, "corpus"])
+    name = _export_format(format_name, output)
     if name == "xlsx" and output is None and sys.stdout.isatty():
         raise UserError("a workbook cannot be shown in a terminal; write it with -o errors.xlsx")
-    with Study.open(study) as opened:
-        wanted = Export(opened, systems or (), judge, judged, original, TerminalProgress())
+    with Study.open(study) as opened, working("Exporting", prints=output is None):
+        wanted = Export(opened, systems or (), judge, confirmed, original, TerminalProgress())
         if name != "corpus":
             deliver(WRITERS[name](wanted), output)
         elif output is None:
@@ -145,11 +159,32 @@ def merge(
     from workbench.study.merge import merge as merge_copies
 
     expect_many_objects()
-    with Study.open(study) as opened:
+    with Study.open(study) as opened, working("Merging"):
         results = merge_copies(opened, others)
     for other, added in zip(others, results, strict=True):
-        say(f"Added {summary(added)} from {other}.")
+        say(f"Added {_summary(added)} from {other}.")
         _show_conflicts(added)
+
+
+def _export_format(asked: str | None, output: Path | None) -> str:
+    from workbench.formats.exporter import EXTENSIONS
+
+    file = output.name.lower() if output else ""
+    name = asked.lower() if asked else Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", file)).suffix[1:]
+    if (name := EXTENSIONS.get(name, name)) in _EXPORTED:
+        return name
+    if asked:
+        raise UserError(f"there is no format '{asked}'; choose from {', '.join(_EXPORTED)}")
+    return "jsonl"
+
+
+def _summary(added: "Added") -> str:
+    """Such as `3 segments, 6 outputs and 0 judgments`."""
+    counts = {"segment": added.segments, "reference": added.references, "output": added.outputs}
+    counts |= {"judgment": added.judgments, "score": added.scores, "preference": added.preferences}
+    always = ("segment", "output", "judgment")
+    *first, last = (plural(count, noun) for noun, count in counts.items() if count or noun in always)
+    return f"{', '.join(first)} and {last}"
 
 
 def _show_conflicts(added: "Added") -> None:

@@ -5,10 +5,20 @@ from typing import Annotated
 
 import typer
 
+from mtcore.base.commands import LANGUAGES
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, printable, say
+from mtcore.base.terminal import TerminalProgress, example, printable, say, working
 from mtcore.text.languages import LanguagePair
-from workbench.cli.common import SampleSize, StudyPath, TaxonomyName, announce, command_line, plural
+from workbench.cli.common import (
+    GlossaryPath,
+    SampleSize,
+    StudyPath,
+    TaxonomyName,
+    announce,
+    command_line,
+    expect_many_objects,
+)
+from workbench.validation import plural
 
 app = typer.Typer()
 
@@ -21,9 +31,7 @@ app = typer.Typer()
 )
 def new(
     study: StudyPath,
-    lang: Annotated[
-        str | None, typer.Option(metavar="PAIR", description="The language pair, such as de-en.")
-    ] = None,
+    lang: Annotated[str | None, LANGUAGES] = None,
     source: Annotated[
         Path | None, typer.Option(metavar="FILE", description="The source text, one segment a line.")
     ] = None,
@@ -32,20 +40,22 @@ def new(
         typer.Option(metavar="NAME", description="A test set of sacrebleu, such as wmt23, as the source."),
     ] = None,
     references: Annotated[
-        list[Path] | None, typer.Option("--reference", metavar="FILE", description="A reference. Repeatable.")
+        list[Path] | None,
+        typer.Option("--reference", metavar="FILE", description="A reference translation. Repeatable."),
     ] = None,
     systems: Annotated[
-        list[str] | None, typer.Option("--system", metavar="NAME=FILE", description="An output. Repeatable.")
+        list[str] | None,
+        typer.Option("--system", metavar="NAME=FILE", description="A system's output. Repeatable."),
     ] = None,
     post_edits: Annotated[
         list[str] | None,
         typer.Option("--post-edit", metavar="NAME=FILE", description="That system's post-edits. Repeatable."),
     ] = None,
-    docs: Annotated[Path | None, typer.Option(metavar="FILE", description="Each segment's document.")] = None,
-    taxonomy: TaxonomyName = None,
-    glossary: Annotated[
-        Path | None, typer.Option(metavar="FILE", description="Terms and their translations.")
+    docs: Annotated[
+        Path | None, typer.Option(metavar="FILE", description="Each segment's document, one a line.")
     ] = None,
+    taxonomy: TaxonomyName = None,
+    glossary: GlossaryPath = None,
     sample: SampleSize = None,
 ) -> None:
     """Make a study from a source text and its translations."""
@@ -64,8 +74,10 @@ def new(
     files += [InputFile.parse(argument, "system") for argument in systems or ()]
     files += [InputFile.parse(argument, "post-edit") for argument in post_edits or ()]
     work = Import(Options(languages), progress)
-    work.read(files)
-    with work.new_study(study, taxonomy, sample) as made:
+    expect_many_objects()
+    with working("Reading"):
+        work.read(files)
+    with working("Making the study"), work.new_study(study, taxonomy, sample) as made:
         if glossary:
             from workbench.edits.glossary import read_glossary
 
@@ -81,7 +93,10 @@ def new(
 def add(
     study: StudyPath,
     systems: Annotated[
-        list[str], typer.Argument(metavar="NAME=FILE...", description="One line for each segment.")
+        list[str],
+        typer.Argument(
+            metavar="NAME=FILE...", description="A system's name, and its output for each segment."
+        ),
     ],
 ) -> None:
     """Add the output of further systems."""
@@ -90,7 +105,8 @@ def add(
     from workbench.study import Study
 
     files = [InputFile.parse(argument, "system") for argument in systems]
-    with Study.open(study) as opened:
+    expect_many_objects()
+    with Study.open(study) as opened, working("Adding"):
         announce(opened, import_files(opened, files, Options(), TerminalProgress()).systems)
 
 
@@ -117,7 +133,7 @@ def assign(
     study: StudyPath,
     judges: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[JUDGE]...", description="With none, the shares are only shown."),
+        typer.Argument(metavar="[JUDGE]...", description="The judges. With none, the shares are only shown."),
     ] = None,
     overlap: Annotated[
         str, typer.Option(metavar="N|P%", description="The segments that all judges get.")
@@ -134,7 +150,7 @@ def assign(
             sampling.assign(opened, [] if clear else judges or [], overlap)
         shares, done = opened.assignments(), sampling.judged_segments(opened)
     if not shares:
-        say(f"Each judge gets every segment. To share them out: workbench assign {study} JUDGE...")
+        say(f"Each judge gets every segment. To share them out: {command_line('assign', study, 'JUDGE...')}")
         return
     shared, width = set.intersection(*shares.values()), max(map(len, [*shares, "Judge"]))
     print(f"{'Judge':{width}}  Segments  Shared   Begun")
@@ -146,7 +162,8 @@ def assign(
 def glossary(
     study: StudyPath,
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", description="With none, the glossary is only shown.")
+        Path | None,
+        typer.Argument(metavar="[FILE]", description="A table of terms. With none, they are only shown."),
     ] = None,
 ) -> None:
     """Give a study the terms whose translation is agreed."""

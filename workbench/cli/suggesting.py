@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from mtcore.base.terminal import TerminalProgress, example
-from workbench.cli.common import OutputPath, deliver
+from mtcore.base.commands import LANGUAGES
+from mtcore.base.terminal import TerminalProgress, counted, example, working
+from workbench.cli.common import GlossaryPath, OutputPath, TaxonomyName, deliver
 
 app = typer.Typer()
 
@@ -17,22 +18,19 @@ app = typer.Typer()
     )
 )
 def suggest(
-    lang: Annotated[str, typer.Option(metavar="PAIR", description="The language pair, such as de-en.")],
-    source: Annotated[Path, typer.Option(metavar="FILE", description="The source, one segment a line.")],
-    mt: Annotated[Path, typer.Option(metavar="FILE", description="The translation.")],
-    post_edit: Annotated[Path, typer.Option(metavar="FILE", description="The corrected translation.")],
+    lang: Annotated[str, LANGUAGES],
+    source: Annotated[Path, typer.Option(metavar="FILE", description="The source text, one segment a line.")],
+    mt: Annotated[Path, typer.Option(metavar="FILE", description="The system's output.")],
+    post_edit: Annotated[Path, typer.Option(metavar="FILE", description="Its post-edits.")],
     system: Annotated[
         str | None,
-        typer.Option(metavar="NAME", description="The system's name. By default, that of the MT file."),
+        typer.Option(metavar="NAME", description="The system's name. [default: as the file of --mt]"),
     ] = None,
     judge: Annotated[
         str, typer.Option(metavar="NAME", description="Who made the post-edits.")
     ] = "post-editor",
-    taxonomy: Annotated[str, typer.Option(metavar="koehn|mqm|FILE", description="The categories.")] = "koehn",
-    glossary: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", description="Terms and their agreed translations, as TSV or CSV."),
-    ] = None,
+    taxonomy: TaxonomyName = None,
+    glossary: GlossaryPath = None,
     pipeline: Annotated[
         str | None, typer.Option(metavar="NAME|DIR", description="A spaCy pipeline for the target language.")
     ] = None,
@@ -52,11 +50,11 @@ def suggest(
     judge = clean_name(judge, "judge")
     suggester = Suggester(
         LanguagePair.parse(lang),
-        load_taxonomy(taxonomy),
+        load_taxonomy(taxonomy or "koehn"),
         glossary=read_glossary(glossary) if glossary else (),
         progress=TerminalProgress(),
         pipeline=pipeline,
     )
     triples = read_triples(source, mt, post_edit)
-    suggester.warm_up()  # A pipeline that does not load should leave no half-written file.
-    deliver(jsonl.write(suggested_records(suggester, triples, system, judge)), output)
+    with working("Suggesting tags", len(triples), prints=output is None) as advance:
+        deliver(jsonl.write(counted(suggested_records(suggester, triples, system, judge), advance)), output)

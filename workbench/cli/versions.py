@@ -11,9 +11,10 @@ from typing import Annotated
 import typer
 
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, say
-from workbench.cli.common import OutputPath, StudyPath, announce, plural
+from mtcore.base.terminal import TerminalProgress, example, say, working
+from workbench.cli.common import OutputPath, StudyPath, announce, expect_many_objects, system_names
 from workbench.cli.results import DocumentFormat, document_format, publish
+from workbench.validation import plural
 
 app = typer.Typer()
 
@@ -38,13 +39,18 @@ def regenerate(
     like: Annotated[
         str | None,
         typer.Option(
-            metavar="VERSION", description="The model folder or command of this version, once more."
+            metavar="VERSION",
+            autocompletion=system_names,
+            description="The model folder or command of this version, once more.",
         ),
     ] = None,
     fixes: Annotated[
-        Path | None, typer.Option(metavar="FILE", description="Lay these fixes over the model.")
+        Path | None,
+        typer.Option(metavar="FILE", description="Entries to add to the model, and rules to block."),
     ] = None,
-    rescore: Annotated[bool, typer.Option(description="Use the neural rescorer of --model.")] = True,
+    rescore: Annotated[
+        bool, typer.Option(description="Let the model's rescorer choose among the best.")
+    ] = True,
     timeout: Annotated[
         float,
         typer.Option(
@@ -55,7 +61,7 @@ def regenerate(
         bool, typer.Option("--restart", description="Drop what an unfinished run has saved.")
     ] = False,
 ) -> None:
-    """Translate the source again, as a new version beside the old."""
+    """Translate the whole source again, as a new version beside the old."""
     if [model, command, like].count(None) != 2:
         raise UserError("give one of --model DIR, --command COMMAND and --like VERSION")
     if fixes and command is not None:
@@ -78,7 +84,7 @@ def regenerate(
             )
         else:
             engine = CommandEngine(command or "", patience=timeout)
-        with _stopping_on_signals() as stop:
+        with _stopping_on_signals() as stop, working("Translating"):
             name = versions.regenerate(opened, name, engine, TerminalProgress(), stop=stop, restart=restart)
         announce(opened, [name])
 
@@ -86,11 +92,23 @@ def regenerate(
 @app.command(epilog=example("workbench compare news.db v1 v2 -o changes.html"))
 def compare(
     study: StudyPath,
-    old: Annotated[str, typer.Argument(metavar="OLD", description="The version to start from.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", description="The version to hold against it.")],
+    old: Annotated[
+        str,
+        typer.Argument(metavar="OLD", autocompletion=system_names, description="The version to start from."),
+    ],
+    new: Annotated[
+        str,
+        typer.Argument(
+            metavar="NEW", autocompletion=system_names, description="The version to hold against it."
+        ),
+    ],
     others: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[OTHER]...", description="More systems to measure against the references."),
+        typer.Argument(
+            metavar="[OTHER]...",
+            autocompletion=system_names,
+            description="More systems to measure against the references.",
+        ),
     ] = None,
     format_name: DocumentFormat = None,
     output: OutputPath = None,
@@ -104,7 +122,9 @@ def compare(
     top: Annotated[
         int | None,
         typer.Option(
-            metavar="N", ge=0, description="Sentences and n-grams in each list: 10, or 3 in a terminal."
+            metavar="N",
+            ge=0,
+            description="Sentences and n-grams in each list. [default: 10; 3 on a terminal]",
         ),
     ] = None,
     assume_random: Annotated[
@@ -122,7 +142,8 @@ def compare(
     from workbench.study import Study
 
     options = Options(others or (), top=top, word_classes=word_classes, assume_random=assume_random)
-    with Study.open(study) as opened:
+    expect_many_objects()
+    with Study.open(study) as opened, working("Comparing"):
         result = build_comparison(opened, old, new, options, TerminalProgress())
     publish(lay_out(result), chosen, output)
     sys.stdout.flush()
@@ -148,10 +169,13 @@ def _confirm(command: str) -> bool:
 @contextmanager
 def _stopping_on_signals() -> Iterator[Event]:
     """Ctrl+c, a hang-up or a scheduler ends the run in order. A second signal has its usual effect."""
-    stop = Event()
+    from workbench.engines.versions import CancelledError
+
+    stop, received = Event(), []
     usual = {it: signal.getsignal(it) for it in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
 
     def on_signal(number: int, _frame: object) -> None:
+        received.append(number)
         stop.set()
         signal.signal(number, usual[signal.Signals(number)])
 
@@ -159,6 +183,9 @@ def _stopping_on_signals() -> Iterator[Event]:
         for number, handler in usual.items():
             signal.signal(number, handler if handler is signal.SIG_IGN else on_signal)  # As under nohup.
         yield stop
+    except CancelledError as error:
+        say(f"workbench: {error}")
+        raise typer.Exit(128 + received[0]) from None
     finally:
         for number, handler in usual.items():
             signal.signal(number, handler)
