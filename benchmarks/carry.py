@@ -17,7 +17,6 @@ from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
 from workbench.analysis.carry.fates import Fate, Sequel
 from workbench.analysis.carry.proposal import carry
-from workbench.edits.apply import apply_edits
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import covers
 from workbench.edits.suggest import Suggester, Triple
@@ -40,7 +39,9 @@ def partly_corrected(judgment: Judgment, chosen: Sequence[bool]) -> str:
     errors = [error for error, is_chosen in zip(judgment.errors, chosen, strict=True) if is_chosen]
     mt, post_edit = judgment.mt, judgment.post_edit
     edits = [it for it in find_edits(mt, post_edit, judgment.errors) if any(covers(e, it) for e in errors)]
-    return " ".join(apply_edits(mt, (it._replace(new=f" {it.new} ") for it in edits)).split())
+    for edit in reversed(edits):
+        mt = f"{mt[: edit.mt_span[0]]} {edit.new} {mt[edit.mt_span[1] :]}"
+    return " ".join(mt.split())
 
 
 def statuses(data: Path, pair: str) -> None:

@@ -23,7 +23,7 @@ import numpy as np
 
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
-from workbench.edits.apply import apply_error
+from workbench.edits.mixtures import apply_error
 from workbench.edits.suggest import Suggester
 from workbench.records import Error
 from workbench.taxonomy import load_taxonomy

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtcore.text.languages import LanguagePair
-from workbench.edits.apply import apply_edits, apply_error, exact_edits
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import complete, covers, follow, operations
+from workbench.edits.mixtures import apply_error
 from workbench.edits.suggest import Suggester
 from workbench.edits.tokens import tokenise
 from workbench.records import Error
@@ -42,9 +42,18 @@ def test_edits(mt, post_edit, expected):
     assert [(edit.old, edit.new) for edit in find_edits(mt, post_edit)] == expected
 
 
+def edits_give(mt, post_edit, errors=()):
+    """Whether splicing the edits into the translation gives the post-edit, but for white space."""
+    spliced = mt
+    for edit in reversed(find_edits(mt, post_edit, errors)):
+        assert (edit.old, edit.new) == (mt[slice(*edit.mt_span)], post_edit[slice(*edit.post_edit_span)])
+        spliced = f"{spliced[: edit.mt_span[0]]} {edit.new} {spliced[edit.mt_span[1] :]}"
+    return "".join(it.text for it in tokenise(spliced)) == "".join(it.text for it in tokenise(post_edit))
+
+
 @given(sentences | st.text(), sentences | st.text())
-def test_applying_the_edits_gives_the_post_edit_exactly(mt, post_edit):
-    assert apply_edits(mt, exact_edits(mt, post_edit)) == post_edit
+def test_applying_the_edits_gives_the_post_edit(mt, post_edit):
+    assert edits_give(mt, post_edit)
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,12 @@ from mtcore.base.progress import Progress
 from mtcore.syntax.pipelines import annotate, load_pipeline, speed_up
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
-from workbench.edits.apply import apply_edits, exact_edits
+from tests.workbench.test_edits import edits_give
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import complete, covers, excerpt, follow
-from workbench.edits.glossary import Term, read_glossary
+from workbench.edits.glossary import Term
 from workbench.edits.suggest import Suggester
+from workbench.formats.glossary import read_glossary
 from workbench.records import Error, Judgment, Status
 from workbench.taxonomy import Category, Taxonomy, load_taxonomy
 
@@ -89,7 +90,7 @@ def test_edits_are_grouped_as_a_person_counts_them(english, mt, post_edit, expec
 @given(texts, texts, texts)
 def test_suggestions_account_for_any_post_edit_exactly(languages, source, mt, post_edit):
     errors = suggester(languages).suggest(source, mt, post_edit)
-    assert apply_edits(mt, exact_edits(mt, post_edit, errors)) == post_edit
+    assert edits_give(mt, post_edit, errors)
     assert complete(errors, mt, post_edit) == errors
     edits = find_edits(mt, post_edit, errors)
     for error in errors:
@@ -102,7 +103,7 @@ def test_real_suggestions_survive_editing_elsewhere(english, data):
     files = [data / f"post-edits/mlqe-pe.ro-en.{part}" for part in ("src", "mt", "pe")]
     triples = list(zip(*map(read_lines, files), strict=True))[:300]
     for (_, mt, post_edit), errors in zip(triples, english.suggest_all(triples), strict=True):
-        assert apply_edits(mt, exact_edits(mt, post_edit, errors)) == post_edit
+        assert edits_give(mt, post_edit, errors)
         kept = follow(errors, mt, post_edit, " " + post_edit)
         assert [error.category for error in kept] == [error.category for error in errors]
 
@@ -214,14 +215,25 @@ def test_a_glossary_flags_missed_terms_and_tags_their_correction(fresh):
 def test_a_glossary_is_read_as_people_save_it(tmp_path, text):
     path = tmp_path / "terms.csv"
     path.write_bytes(text.encode())
-    assert read_glossary(path) == [Term("Platte", ("disk", "drive")), Term("Maus", ("mouse",))]
+    assert read_glossary(path, LanguagePair("de", "en")) == [
+        Term("Platte", ("disk", "drive")),
+        Term("Maus", ("mouse",)),
+    ]
+
+
+@pytest.mark.parametrize("text", ["English;German\nmouse;Maus", "fr,en-GB,de_DE\nsouris,mouse,Maus"])
+def test_a_header_of_languages_may_have_them_in_any_order(tmp_path, text):
+    (tmp_path / "terms.csv").write_text(text)
+    assert read_glossary(tmp_path / "terms.csv", LanguagePair("de", "en")) == [Term("Maus", ("mouse",))]
+    with pytest.raises(UserError, match="no column for es"):
+        read_glossary(tmp_path / "terms.csv", LanguagePair("de", "es"))
 
 
 def test_a_term_with_no_translation_is_refused_with_its_line(tmp_path):
     path = tmp_path / "terms.tsv"
     path.write_text("Platte\tdisk\nMaus\n")
     with pytest.raises(UserError, match="line 2: a row needs a term and its translation"):
-        read_glossary(path)
+        read_glossary(path, LanguagePair("de", "en"))
 
 
 def test_a_quicker_pipeline_gives_the_same_answers(samples):

@@ -135,11 +135,10 @@ def _record(system: str, charge: "Charge", cause: "Cause") -> str:
 
 
 def _lines(system: str, charge: "Charge", cause: "Cause") -> Iterator[str]:
-    from workbench.edits.errors import excerpt
+    from workbench.edits.errors import correction
 
     case, error = charge.case, charge.case.error
-    old, new = excerpt(case.mt, error.mt_spans), excerpt(case.post_edit, error.post_edit_spans)
-    change = f"{old or '∅'} → {new or '∅'}" if error.post_edit_spans else old or "∅"
+    change = correction(error, case.mt, case.post_edit)
     yield f"Segment {charge.segment} of {system}: {change} ({error.category})"
     yield f"  {cause.kind.capitalize()}. {cause.summary}"
 

@@ -79,9 +79,9 @@ def new(
         work.read(files)
     with working("Making the study"), work.new_study(study, taxonomy, sample) as made:
         if glossary:
-            from workbench.edits.glossary import read_glossary
+            from workbench.formats.glossary import read_glossary
 
-            made.set_glossary(read_glossary(glossary))
+            made.set_glossary(read_glossary(glossary, made.settings.languages))
         added = work.into(made)
     counts = [plural(added.segments, "segment"), plural(len(added.systems), "system")]
     counts += [f"{plural(added.judgments, 'post-edit')} to confirm"] if post_edits else []
@@ -167,12 +167,12 @@ def glossary(
     ] = None,
 ) -> None:
     """Give a study the terms whose translation is agreed."""
-    from workbench.edits.glossary import read_glossary
+    from workbench.formats.glossary import read_glossary
     from workbench.study import Study
 
     with Study.open(study) as opened:
         if file:
-            opened.set_glossary(read_glossary(file))
+            opened.set_glossary(read_glossary(file, opened.settings.languages))
             say(f"The glossary of {study} has {plural(len(opened.glossary()), 'term')}.")
             return
         for source, targets in opened.glossary():

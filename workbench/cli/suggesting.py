@@ -38,20 +38,21 @@ def suggest(
 ) -> None:
     """Print the errors that post-edits correct, with suggested tags: one judgment record a line."""
     from mtcore.text.languages import LanguagePair
-    from workbench.edits.glossary import read_glossary
     from workbench.edits.suggest import Suggester
     from workbench.edits.suggest.records import read_triples, suggested_records
     from workbench.formats import jsonl
     from workbench.formats.files import InputFile
+    from workbench.formats.glossary import read_glossary
     from workbench.taxonomy import load_taxonomy
     from workbench.validation import clean_name
 
     system = clean_name(InputFile(mt).default_system if system is None else system, "system")
     judge = clean_name(judge, "judge")
+    languages = LanguagePair.parse(lang)
     suggester = Suggester(
-        LanguagePair.parse(lang),
+        languages,
         load_taxonomy(taxonomy or "koehn"),
-        glossary=read_glossary(glossary) if glossary else (),
+        glossary=read_glossary(glossary, languages) if glossary else (),
         progress=TerminalProgress(),
         pipeline=pipeline,
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from workbench.edits.diff import Edit, common, find_edits, gaps, keys, within
+from workbench.edits.spans import solid
 from workbench.edits.tokens import span_of, tokenise
 from workbench.records import Error, Span, Spans
 
@@ -85,10 +86,10 @@ def _carrier(before: str, after: str) -> Callable[[Span], Span]:
 
 def _grown(spans: Spans, edits: Sequence[Edit]) -> Spans:
     """The edits' post-edit spans, or in their stead the wider ones that the judge or a word gave them."""
-    wider = {span for span in spans if span[0] < span[1]}
+    wider = set(solid(spans))
     rest = {it.post_edit_span for it in edits if not _marks(tuple(wider), it.post_edit_span)}
     if wider == set(spans) and wider:  # The places that a move leaves empty were not listed before either.
-        rest = {span for span in rest if span[0] < span[1]}
+        rest = set(solid(rest))
     return tuple(sorted(wider | rest))
 
 
@@ -112,9 +113,8 @@ def covers(error: Error, edit: Edit) -> bool:
         return True
     if edit.new and _marks(error.post_edit_spans, edit.post_edit_span):
         return True
-    wordless = all(start == end for start, end in error.post_edit_spans)
-    unedited = not error.post_edit_spans or all(start == end for start, end in error.mt_spans)
-    return wordless and unedited and _marks(error.mt_spans, edit.mt_span)
+    unedited = not (error.post_edit_spans and solid(error.mt_spans))
+    return unedited and not solid(error.post_edit_spans) and _marks(error.mt_spans, edit.mt_span)
 
 
 def edits_of(error: Error, edits: Sequence[Edit]) -> list[Edit]:
@@ -145,7 +145,13 @@ def disentangle(errors: Sequence[Error], mt: str, post_edit: str) -> list[Error]
 
 
 def excerpt(text: str, spans: Spans) -> str:
-    return " … ".join(text[start:end] for start, end in spans if start < end)
+    return " … ".join(text[start:end] for start, end in solid(spans))
+
+
+def correction(error: Error, mt: str, post_edit: str) -> str:
+    """Such as `on → for`, or the words alone where they are only marked."""
+    old, new = excerpt(mt, error.mt_spans) or "∅", excerpt(post_edit, error.post_edit_spans) or "∅"
+    return f"{old} → {new}" if error.post_edit_spans else old
 
 
 def operations(error: Error, mt: str, post_edit: str) -> tuple[str, ...]:

@@ -1,28 +1,16 @@
 """Terms with an agreed translation, and where a translation misses them."""
 
-import csv
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from os.path import commonprefix
-from pathlib import Path
 from typing import NamedTuple
 
-from mtcore.base.errors import UserError
-from mtcore.text.lines import read_lines
+from rapidfuzz.distance import Prefix
+
 from workbench.edits.tokens import Token, tokenise
 from workbench.records import Span
 
-_TITLE_ROWS = 5
 _ENDING = 2  # Letters that inflection may add to a word, or change at its end.
 _STEM = 4  # A shorter word has to match exactly.
-_SOURCE_HEADING = re.compile(r"source|src|term|source term")
-_TARGET_HEADING = re.compile(r"(target|tgt|translation|target term|synonym|variant|alternative)s? ?\d*")
-_LANGUAGE_NAMES = (
-    "ar cs da de el en es fi fr he hi hu it ja ko nl pl pt ro ru sv tr uk zh "
-    "english german french spanish italian russian chinese japanese deutsch englisch"
-)
-_LANGUAGES = set(_LANGUAGE_NAMES.split())
 
 
 class Term(NamedTuple):
@@ -87,54 +75,6 @@ def _is_at(words: Sequence[str], tokens: Sequence[Token], start: int) -> bool:
 
 
 def _is_form_of(word: str, form: str) -> bool:
-    shared = len(commonprefix([word, form]))  # noqa: RUF071
+    shared = Prefix.similarity(word, form)
     stem = max(_STEM, len(word) - (word[-1].isalpha() and len(word) > _STEM + 1))
     return word == form or (shared >= stem and len(form) <= len(word) + _ENDING)
-
-
-def read_glossary(path: Path) -> list[Term]:
-    """Read rows of a source term and its translations, as TSV or CSV. `|` also parts translations."""
-    lines = read_lines(path)
-    filled = [line for line in lines if line.strip() and not line.startswith("#")]
-    separator = max("\t;,", key=lambda it: sum(it in line for line in filled))
-    rows = list(_rows(lines, separator, path))
-    # A title may stand above the header.
-    headers = ((index + 1, _columns(cells)) for index, (_, cells) in enumerate(rows[:_TITLE_ROWS]))
-    start, columns = next((header for header in headers if header[1]), (0, []))
-    terms: dict[str, Term] = {}
-    for number, cells in rows[start:]:
-        source, *targets = ["".join(cells[column : column + 1]) for column in columns] or cells
-        accepted = [word.strip() for cell in targets for word in cell.split("|") if word.strip()]
-        if not (source and accepted):
-            raise UserError(
-                f"{path}, line {number}: a row needs a term and its translation, "
-                "parted by the same tab, comma or semicolon as in the other rows"
-            )
-        known = terms.get(source.casefold(), Term(source, ()))
-        terms[source.casefold()] = Term(known.source, tuple(dict.fromkeys([*known.targets, *accepted])))
-    if not terms:
-        raise UserError(f"{path}: it has no terms; put a term and its translation on each line")
-    return list(terms.values())
-
-
-def _rows(lines: Sequence[str], separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are neither empty nor comments, with their line numbers."""
-    for number, line in enumerate(lines, 1):
-        try:
-            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        except csv.Error as error:
-            raise UserError(f"{path}, line {number}: {error}; put one term a line") from None
-        cells = [" ".join(cell.split()) for cell in row]
-        if any(cells) and not cells[0].startswith("#"):
-            yield number, cells
-
-
-def _columns(cells: Sequence[str]) -> list[int]:
-    """If this is a header, the column of the source and then those of its translations."""
-    names = [re.sub(r"^(..)[-_]..$", r"\1", cell.casefold()) for cell in cells]
-    sources = [column for column, name in enumerate(names) if _SOURCE_HEADING.fullmatch(name)]
-    targets = [column for column, name in enumerate(names) if _TARGET_HEADING.fullmatch(name)]
-    if sources and targets:
-        return [sources[0], *targets]
-    languages = [column for column, name in enumerate(names) if name in _LANGUAGES]
-    return languages if len({names[column] for column in languages}) == 2 else []

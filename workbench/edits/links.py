@@ -1,11 +1,11 @@
 """What word links say of a translation: the source words behind a cursor, or behind an error."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from workbench.edits.diff import find_edits, within
 from workbench.edits.errors import covers
 from workbench.edits.mixtures import steps
+from workbench.edits.spans import any_overlap, runs, solid
 from workbench.edits.tokens import span_of, tokenise
 from workbench.records import Error, Link, Span, Spans
 
@@ -31,7 +31,7 @@ def behind_cursor(links: Sequence[Link], mt: str, post_edit: str, errors: Sequen
 
 def is_one_sided(error: Error) -> bool:
     """Whether words are only missing, or only too many."""
-    return _has_words(error.mt_spans) != _has_words(error.post_edit_spans)
+    return bool(solid(error.mt_spans)) != bool(solid(error.post_edit_spans))
 
 
 def likely_source(
@@ -41,32 +41,23 @@ def likely_source(
 
     Those are the ones that nothing translates yet. With no post-edit to align, it takes the nearest such.
     """
-    if _has_words(error.mt_spans):
+    if solid(error.mt_spans):
         return whole_words(source, behind(links, error.mt_spans))
     used = [it for it, _ in links]
     if post_edit_links is not None:
         wanted = behind(post_edit_links, error.post_edit_spans)
-        return whole_words(source, [it for it in wanted if not _touches(it, used)])
+        return whole_words(source, [it for it in wanted if not any_overlap([it], used)])
     if not (links and error.mt_spans):
         return ()
     place = error.mt_spans[0][0]
     near = min(links, key=lambda link: min(abs(edge - place) for edge in link[1]))[0][0]
     words = [(it.start, it.end) for it in tokenise(source) if it.text[0].isalnum()]
-    runs = whole_words(source, [it for it in words if not _touches(it, used)])
-    return tuple(sorted(runs, key=lambda run: min(abs(edge - near) for edge in run))[:1])
+    unused = whole_words(source, [it for it in words if not any_overlap([it], used)])
+    return tuple(sorted(unused, key=lambda run: min(abs(edge - near) for edge in run))[:1])
 
 
 def whole_words(text: str, spans: Iterable[Span]) -> Spans:
     """The words that the spans touch, with neighbours joined."""
     tokens = tokenise(text)
     numbers = sorted({number for span in spans for number in within(tokens, span)})
-    runs = ([it for _, it in run] for _, run in groupby(enumerate(numbers), lambda it: it[1] - it[0]))
-    return tuple(span_of(tokens, range(run[0], run[-1] + 1)) for run in runs)
-
-
-def _has_words(spans: Spans) -> bool:
-    return any(start < end for start, end in spans)
-
-
-def _touches(span: Span, others: Iterable[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)
+    return tuple(span_of(tokens, run) for run in runs(numbers))

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from workbench.edits.diff import Edit, within
+from workbench.edits.diff import Edit, find_edits, within
+from workbench.edits.errors import covers
 from workbench.edits.tokens import Token, tokenise
+from workbench.records import Error
 
 Place = tuple[int | None, int | None]
 """A token's number in the translation and in the post-edit, where it is in them."""
@@ -76,6 +78,17 @@ def spell(mt: str, post_edit: str, places: Sequence[Place]) -> tuple[str, list[T
         spelled.append(Token(word, len(text), len(text) + len(word)))
         text += word
     return text + (mt[old[-1].end :] if old else ""), spelled
+
+
+def apply_error(mt: str, post_edit: str, error: Error, errors: Iterable[Error] = ()) -> str:
+    """The translation with only this error corrected, and with what follows from that.
+
+    `errors` are the judgment's, which keep their edits apart from this one's.
+    """
+    walk = list(steps(tokenise(mt), tokenise(post_edit), find_edits(mt, post_edit, [*errors, error])))
+    own = {index for index, step in enumerate(walk) if step.edit and covers(error, step.edit)}
+    made = (index in own or follows_from(walk, index) in own for index in range(len(walk)))
+    return spell(mt, post_edit, mixture(walk, made))[0]
 
 
 def _touch(tokens: Sequence[Token], index: int | None) -> bool:

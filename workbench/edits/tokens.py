@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import regex
 
@@ -17,13 +17,23 @@ _JOINT = r"['’](?=(?i:[stdm]|ll|re|ve)\b)|(?<=\d)[.,:](?=\d)"
 _ELISION = rf"(?:['’](?=[\p{{L}}--[{UNSPACED}]]))?"
 # A word of a script with spaces, or else any one visible character with its accents.
 _TOKEN = regex.compile(rf"{_WORD}(?:(?:{_JOINT}){_WORD})*{_ELISION}|(?=[^{SPACE}])\X", regex.VERSION1)
-UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
 
 
 class Token(NamedTuple):
     text: str
     start: int
     end: int
+
+
+class Located(Protocol):
+    """A token, or anything else that has a place in a text."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
 
 
 @lru_cache(maxsize=256)
@@ -33,10 +43,10 @@ def tokenise(text: str) -> Sequence[Token]:
 
 def is_unspaced(text: str) -> bool:
     """Whether it has a letter of a script that puts no spaces between words."""
-    return bool(UNSPACED_LETTER.search(text))
+    return bool(_UNSPACED_LETTER.search(text))
 
 
-def span_of(tokens: Sequence[Token], indices: range) -> Span:
+def span_of(tokens: Sequence[Located], indices: range) -> Span:
     """No tokens have an empty span, just before the token that follows."""
     if indices:
         return tokens[indices[0]].start, tokens[indices[-1]].end

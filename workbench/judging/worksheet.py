@@ -8,7 +8,8 @@ from workbench.analysis.carry.proposal import Carried
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import complete, follow, join
 from workbench.edits.links import is_one_sided
-from workbench.judging.spans import any_overlap, coincide, cut
+from workbench.edits.spans import any_overlap
+from workbench.judging.reshaping import coincide, cut
 from workbench.records import Error, Judgment, Segment, Span, Spans, Status
 
 SEVERITIES = ("minor", "major", "critical", "neutral")

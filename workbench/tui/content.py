@@ -9,6 +9,7 @@ from textual.content import Span as Styled
 from mtcore.base.terminal import printable
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import covers, excerpt
+from workbench.edits.spans import solid
 from workbench.judging.worksheet import is_suggested
 from workbench.records import Error, Span, Spans
 
@@ -78,7 +79,7 @@ def numbered(
 
 def contrasted(text: str, spans: Sequence[Span]) -> Annotated:
     """With the words that another text does not have, in a style that says neither right nor wrong."""
-    spans = [span for span in spans if span[0] < span[1]]
+    spans = solid(spans)
     return _annotate(text, [(span, _NEW) for span in spans], [], spans[0][0] if spans else None)
 
 

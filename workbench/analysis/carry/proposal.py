@@ -76,9 +76,8 @@ def _propose(sequel: Sequel, origin: Judgment, judge: str) -> Carried:
         return replace(error, mt_spans=sequel.followed[index].spans, post_edit_spans=tuple(sorted(spans)))
 
     errors = tuple(sorted(map(carried, persisting), key=lambda error: error.mt_spans))
-    flags = (
-        {"flags": origin.extra["flags"]} if origin.extra.get("flags") else {}
-    )  # They are about the segment.
+    # Flags are about the segment.
+    flags = {"flags": origin.extra["flags"]} if origin.extra.get("flags") else {}
     only_marked = errors and post_edit == sequel.output
     judgment = Judgment(
         origin.segment,

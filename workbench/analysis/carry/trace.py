@@ -4,6 +4,7 @@ The judge has seen every mixture of the translation and its post-edit: each edit
 output is aligned with the mixture that is most like it, and what is left over is new wording.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, count
@@ -69,14 +70,7 @@ class Trace:
         """Where the output has these words of the translation, or this place between two of them."""
         words = within(self.old, span)
         if not words:
-            at = next(
-                (
-                    start
-                    for start, step in zip(self._starts, self.steps, strict=False)
-                    if step.old.stop > words.start
-                ),
-                len(self._mixture),
-            )
+            at = self._starts[bisect_right(self.steps, words.start, key=lambda step: step.old.stop)]
             return self._find(range(at, at))
         inside = [at for at, (old, _) in enumerate(self.places) if old is not None and old in words]
         if len(inside) < len(words) or inside[-1] - inside[0] >= len(inside):

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from mtcore.base.errors import UserError
 from mtcore.explain.values import Diagnosis, Example, Explanation, Lack, Rule, Step, Verdict
 from workbench.analysis.causes.stored import UNCORRECTED, Case, Cause
-from workbench.edits.apply import apply_error
 from workbench.edits.errors import excerpt
 from workbench.edits.links import likely_source
+from workbench.edits.mixtures import apply_error
+from workbench.edits.spans import solid
 from workbench.engines import one_line
 from workbench.engines.provenance import Provenance
 from workbench.records import Spans
@@ -26,10 +27,6 @@ _MOST_RULES = 4
 _FAULTS_OF_RULES = (Verdict.MODEL_ERROR, Lack.MISSING_RULE, Lack.PRUNED_RULE, Lack.ORDER)
 _LEXICAL = (Lack.UNKNOWN_WORD, Lack.MISSING_RULE, Lack.PRUNED_RULE)
 _NO_CORRECTION = Cause(UNCORRECTED, "Correct the error in the post-edit to learn why the model did not.")
-
-
-class NotReproducedError(UserError):
-    """The model does not make the stored output here, so what it says would be about another text."""
 
 
 class Finding(NamedTuple):
@@ -63,7 +60,8 @@ class Examiner:
         asked = None if target == case.mt else one_line(target)
         found = self._explainer.explain(one_line(case.source), asked, 0 if brief else _RUNNERS_UP)
         if found.text != case.mt:
-            raise NotReproducedError(
+            # What the model says here would be about another text.
+            raise UserError(
                 "the model translates this segment differently here, as it may without the `neural` extra "
                 "or after an upgrade; regenerate the version to explain it"
             )
@@ -118,6 +116,6 @@ def _entries(case: Case, found: Explanation) -> Iterator[tuple[str, str]]:
             yield gap.source, gap.target
     error = case.error
     source = error.source_spans or likely_source(error, case.source, found.links)
-    target = [span for span in error.post_edit_spans if span[0] < span[1]]
+    target = solid(error.post_edit_spans)
     if len(source) == len(target) == 1 and len(error.mt_spans) < 2:
         yield excerpt(case.source, source), excerpt(case.post_edit, error.post_edit_spans)

@@ -21,15 +21,7 @@ from workbench.study import Study
 
 METRICS = ("bleu", "chrf")
 # Each bucket starts at its key.
-_LENGTHS: dict[float, str] = {
-    0: "0-9",
-    10: "10-19",
-    20: "20-29",
-    30: "30-39",
-    40: "40-49",
-    50: "50-59",
-    60: "60-",
-}
+_LENGTHS: dict[float, str] = {**{start: f"{start}-{start + 9}" for start in range(0, 60, 10)}, 60: "60-"}
 _SURPLUS = {-np.inf: "over 10 fewer", -10: "6-10 fewer", -5: "3-5 fewer", -2: "1-2 fewer", 0: "as many"}
 _SURPLUS |= {1: "1-2 more", 3: "3-5 more", 6: "6-10 more", 11: "over 10 more"}
 _SENTENCE_SCORES: dict[float, str] = {start: f"{start}-{start + 10}" for start in range(0, 100, 10)}

@@ -1,7 +1,8 @@
 """From a finding to the categories of any taxonomy, by their facets or their MQM mapping."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from workbench.edits.suggest.words import Finding
 from workbench.taxonomy import Category, Taxonomy
@@ -67,7 +68,7 @@ def _fit(category: Category, finding: Finding) -> float:
     by_mqm = 0.0
     if path == wanted or path == wanted[-1:]:
         by_mqm = 30
-    elif shared := len(commonprefix([path, wanted])):  # noqa: RUF071
+    elif shared := Prefix.similarity(path, wanted):
         by_mqm = 14 if shared == len(path) else 12 if shared == len(wanted) else 2
     if category.word_class == finding.word_class:
         by_class = 8

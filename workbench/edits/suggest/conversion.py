@@ -1,12 +1,13 @@
 """Between changes, which hold words, and errors, which hold spans."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from workbench.edits.diff import differing
+from workbench.edits.spans import any_overlap, runs, solid
 from workbench.edits.suggest.passages import passage_fault, whole_fault
 from workbench.edits.suggest.texts import Texts
 from workbench.edits.suggest.words import Change, Word
+from workbench.edits.tokens import span_of
 from workbench.records import Error, Spans
 
 
@@ -39,13 +40,9 @@ def as_change(error: Error, texts: Texts) -> Change:
 
 
 def _spans(words: Sequence[Word], place: int, text: Sequence[Word]) -> Spans:
-    if not words:
-        offset = text[place].start if place < len(text) else text[-1].end if text else 0
-        return ((offset, offset),)
-    runs = ([word for _, word in run] for _, run in groupby(enumerate(words), lambda it: it[1].index - it[0]))
-    return tuple((run[0].start, run[-1].end) for run in runs)
+    return tuple(span_of(text, run) for run in runs(word.index for word in words) or [range(place, place)])
 
 
 def _inside(words: Sequence[Word], spans: Spans) -> list[Word]:
-    spans = tuple(span for span in spans if span[0] < span[1])
-    return [word for word in words if any(start < word.end and word.start < end for start, end in spans)]
+    spans = solid(spans)
+    return [word for word in words if any_overlap([(word.start, word.end)], spans)]

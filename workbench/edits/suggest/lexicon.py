@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from workbench.edits.suggest.words import NOMINAL, VERBAL, Kind, Word
 from workbench.edits.tokens import is_unspaced
@@ -45,7 +46,7 @@ class Lexicon:
             return old.lemma == new.lemma or not bases.isdisjoint(self._bases(old, kind))
         if old.lemma == new.lemma:
             return True
-        stem, longer = _shared(old.key, new.key), max(len(old.key), len(new.key))
+        stem, longer = Prefix.similarity(old.key, new.key), max(len(old.key), len(new.key))
         return stem >= max(3, longer - 3, longer / 2) and not is_unspaced(new.key)
 
     def _bases(self, word: Word, kind: Kind) -> Iterator[str]:
@@ -66,11 +67,7 @@ def open_class(kind: Kind) -> Kind:
 
 def share_stem(old: Word, new: Word) -> bool:
     """As `decide` and `decision` do."""
-    stem, shorter = _shared(old.key, new.key), min(len(old.lemma), len(new.lemma))
+    stem, shorter = Prefix.similarity(old.key, new.key), min(len(old.lemma), len(new.lemma))
     if old.lemma == new.lemma or stem >= max(3, 0.6 * shorter - 0.7):
         return True
     return any(old.lemma in family and new.lemma in family for family in _SUPPLETIVE)
-
-
-def _shared(first: str, second: str) -> int:
-    return len(commonprefix([first, second]))  # noqa: RUF071

@@ -11,6 +11,7 @@ from mtcore.text.languages import LanguagePair
 from workbench.edits.diff import common, keys
 from workbench.edits.errors import complete, disentangle, join, operations
 from workbench.edits.glossary import Glossary, Term, uses
+from workbench.edits.spans import any_overlap, solid
 from workbench.edits.suggest.analyser import MAX_CHARACTERS, Analyser
 from workbench.edits.suggest.categories import Chooser
 from workbench.edits.suggest.classify import classify
@@ -30,6 +31,7 @@ Triple = tuple[str, str, str]
 
 _MARKED_WHOLE = {Finding("wrong", "noun"), Finding("wrong", "name"), Finding("casing")}
 _BATCH = 64
+_CLAUSE_TOKENS = 7
 _MAX_REGROUPED = 4  # Suggestions in a row that are joined because the judge has joined them before.
 
 
@@ -85,7 +87,7 @@ class Suggester:
         """The names of all categories, the likeliest for this error first."""
         texts = self._texts(source, mt, post_edit)
         findings = list(classify(as_change(error, texts), texts))
-        if any(_touches(error, span) for span, _ in self._mended_terms(texts)):
+        if any_overlap((span for span, _ in self._mended_terms(texts)), error.post_edit_spans):
             findings.insert(0, Finding("terminology"))
         learned = self._learned(texts, error)
         return sorted(self._chooser.ranked(findings), key=lambda name: name != learned)
@@ -158,11 +160,11 @@ class Suggester:
     def _with_terminology(self, errors: list[Error], texts: Texts) -> list[Error]:
         category = self._chooser.best(Finding("terminology"))
         for span, source_span in self._mended_terms(texts) if category else ():
-            parts = [error for error in errors if _touches(error, span)]
+            parts = [error for error in errors if any_overlap([span], error.post_edit_spans)]
             # A term that is left out with its whole clause is the lesser fault.
-            replaced = any(start < end for part in parts for start, end in part.mt_spans)
+            replaced = any(solid(part.mt_spans) for part in parts)
             if replaced and all(
-                len(tokenise(texts.post_edit[slice(*it)])) < 7
+                len(tokenise(texts.post_edit[slice(*it)])) < _CLAUSE_TOKENS
                 for part in parts
                 for it in part.post_edit_spans
             ):
@@ -193,7 +195,3 @@ class Suggester:
         then = self._texts("", precedent.mt, precedent.post_edit)
         suggested = self._chooser.best(next(classify(as_change(precedent.error, then), then)))
         return category.name if regrouped or category.name != suggested else None
-
-
-def _touches(error: Error, post_edit_span: Span) -> bool:
-    return any(start < post_edit_span[1] and post_edit_span[0] < end for start, end in error.post_edit_spans)

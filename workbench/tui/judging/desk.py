@@ -11,7 +11,7 @@ from textual.content import Content
 from mtcore.base.terminal import printable
 from workbench.analysis.carry.fates import Fate
 from workbench.analysis.carry.proposal import Carried
-from workbench.edits.errors import excerpt
+from workbench.edits.errors import correction
 from workbench.edits.links import behind, behind_cursor
 from workbench.judging.adviser import MissedTerm
 from workbench.judging.session import Session
@@ -230,8 +230,7 @@ def _fates(carried: Carried) -> Content:
         f"{fates.count(it)} {it}" for it in (Fate.FIXED, Fate.PERSISTING, Fate.CHANGED) if it in fates
     )
     changes = (
-        (excerpt(origin.mt, error.mt_spans) or "∅")
-        + f" → {excerpt(origin.post_edit or '', error.post_edit_spans) or '∅'}" * bool(error.post_edit_spans)
+        correction(error, origin.mt, origin.post_edit or "")
         for error, fate in zip(origin.errors, fates, strict=True)
         if fate is Fate.CHANGED
     )

@@ -1,10 +1,10 @@
 """The post-edit editor."""
 
 from itertools import count
-from os.path import commonprefix
 from typing import ClassVar
 
 import regex
+from rapidfuzz.distance import Postfix
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -61,9 +61,9 @@ class Editor(TextArea):
     def overwrite(self, text: str) -> None:
         """Replace all the text, and put the cursor after the last thing that changed."""
         if text != self.post_edit:
-            unchanged = commonprefix([text[::-1], self.post_edit[::-1]])  # noqa: RUF071
+            unchanged = Postfix.similarity(text, self.post_edit)
             self.open(text, has_tags=self._has_tags)
-            self.place_cursor(len(text) - len(unchanged))
+            self.place_cursor(len(text) - unchanged)
 
     def place_cursor(self, offset: int) -> None:
         before = self.text[:offset]

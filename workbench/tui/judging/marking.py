@@ -5,8 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from workbench.edits.links import likely_source
-from workbench.judging import spans
-from workbench.judging.spans import Pointer
+from workbench.edits.spans import any_overlap
+from workbench.judging.reshaping import Pointer, gaps
 from workbench.records import Span
 from workbench.tui.judging.desk import CHANGES, SOURCE, TRANSLATION, Pointed
 from workbench.tui.judging.modes import Pointing, Tagging
@@ -25,7 +25,7 @@ class Marking:
         self._point(TRANSLATION, words or [(0, 0)], "Which words are wrong?", self._mark)
 
     def action_omission(self) -> None:
-        places = [(gap, gap) for gap in spans.gaps(self._screen.advice.words(self._session.sheet.item.mt))]
+        places = [(gap, gap) for gap in gaps(self._screen.advice.words(self._session.sheet.item.mt))]
         self._point(TRANSLATION, places, "Where is something missing?", self._place_omission)
 
     def action_muddle(self) -> None:
@@ -86,7 +86,7 @@ class Marking:
             ):
                 mode.click_error(index)
                 return
-        if isinstance(mode, Tagging) and spans.any_overlap([span], mode.error.mt_spans):
+        if isinstance(mode, Tagging) and any_overlap([span], mode.error.mt_spans):
             mode.resize(span)
         elif clicked is None:
             self._mark(span)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from textual import events
 
 from workbench.edits.errors import operations
-from workbench.judging import spans
-from workbench.judging.spans import Pointer
+from workbench.edits.spans import overlap, united
+from workbench.judging.reshaping import Pointer, nudge, pieces
 from workbench.judging.worksheet import SEVERITIES
 from workbench.records import Error, Span
 from workbench.taxonomy import Category
@@ -110,7 +110,7 @@ class Tagging(Mode):
 
     def resize(self, span: Span) -> None:
         """Redraw the part of the error that `span` overlaps."""
-        others = [other for other in self.error.mt_spans if not spans.overlap(other, span)]
+        others = [other for other in self.error.mt_spans if not overlap(other, span)]
         self._reshape(partial(self.sheet.resize, self.selected, tuple(sorted([*others, span]))))
 
     def action_accept(self) -> None:
@@ -164,10 +164,7 @@ class Tagging(Mode):
 
     def action_split(self) -> None:
         words, new_words = map(self.screen.advice.words, (self.sheet.item.mt, self.sheet.post_edit))
-        old, new = (
-            spans.pieces(self.error.mt_spans, words),
-            spans.pieces(self.error.post_edit_spans, new_words),
-        )
+        old, new = pieces(self.error.mt_spans, words), pieces(self.error.post_edit_spans, new_words)
         side, parts = (TRANSLATION, old) if len(old) > 1 else (POST_EDIT, new)
         places = [(start, start) for start, _ in parts[1:]]
 
@@ -203,10 +200,8 @@ class Tagging(Mode):
         parts = list(self.error.mt_spans)
         if parts:
             index = -1 if end else 0
-            parts[index] = spans.nudge(
-                parts[index], self.screen.advice.words(self.sheet.item.mt), steps, end=end
-            )
-            self._reshape(partial(self.sheet.resize, self.selected, spans.united(parts)))
+            parts[index] = nudge(parts[index], self.screen.advice.words(self.sheet.item.mt), steps, end=end)
+            self._reshape(partial(self.sheet.resize, self.selected, united(parts)))
 
     def _reshape(self, change: Callable[[], int]) -> None:
         with self.session.changing():

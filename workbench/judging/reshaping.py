@@ -1,8 +1,9 @@
-"""Comparing and redrawing the spans of errors, word by word."""
+"""Pointing at words, and redrawing the spans of errors word by word."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from workbench.edits.spans import any_overlap, overlap, solid
 from workbench.records import Error, Span, Spans
 
 
@@ -35,22 +36,11 @@ class Pointer:
         self.index = index
 
 
-def overlap(first: Span, second: Span) -> bool:
-    """Whether they share a character, are the same place, or one is a place inside the other."""
-    return first == second or (first[0] < second[1] and second[0] < first[1])
-
-
-def any_overlap(first: Iterable[Span], second: Sequence[Span]) -> bool:
-    return any(overlap(one, other) for one in first for other in second)
-
-
 def coincide(first: Error, second: Error) -> bool:
     """Whether two errors are about the same words. Two words may be missing at one place."""
     if first.post_edit_spans and second.post_edit_spans:
-        return any(
-            any_overlap(_solid(getattr(first, side)), getattr(second, side))
-            for side in ("mt_spans", "post_edit_spans")
-        )
+        in_translation = any_overlap(solid(first.mt_spans), second.mt_spans)
+        return in_translation or any_overlap(solid(first.post_edit_spans), second.post_edit_spans)
     return any_overlap(first.mt_spans, second.mt_spans)
 
 
@@ -74,7 +64,7 @@ def pieces(spans: Spans, words: Sequence[Span]) -> list[Span]:
     """The words within the spans, and the spans that are only a place."""
     inside = [
         (max(start, first), min(end, last))
-        for start, end in _solid(spans)
+        for start, end in solid(spans)
         for first, last in words
         if overlap((start, end), (first, last))
     ]
@@ -93,21 +83,6 @@ def cut(spans: Spans, words: Sequence[Span], count: int) -> tuple[Spans, Spans]:
         return ((parts[side][side], parts[side][side]),)
 
     return gathered(parts[:count], 0), gathered(parts[count:], -1)
-
-
-def united(spans: Iterable[Span]) -> Spans:
-    """In order, with those that overlap made one."""
-    result: list[Span] = []
-    for start, end in sorted(spans):
-        if result and start < result[-1][1]:
-            result[-1] = result[-1][0], max(end, result[-1][1])
-        else:
-            result.append((start, end))
-    return tuple(result)
-
-
-def _solid(spans: Spans) -> list[Span]:
-    return [(start, end) for start, end in spans if start < end]
 
 
 def _neighbour(places: Sequence[int], place: int, steps: int) -> int:
