@@ -56,7 +56,6 @@ def is_working(app):
         or editing.advice._tasks
         or (editing.links._task and not editing.links._task.done())
         or (counting and counting.is_alive())
-        or getattr(app.screen, "is_searching", False)
         or getattr(app.screen, "is_loading", False)
     )
 

@@ -160,7 +160,7 @@ def test_an_output_that_the_model_does_not_make_gets_no_cause(study, model, work
         (("explain", "--system", "other"), "no mtcore model made 'other'"),
         (("explain", "--segment", "9"), "has no segment 9"),
         (("explain", "--model", "."), "holds no model that made"),
-        (("fix", "1"), "give one of --add"),
+        (("fix", "1"), "give either --add"),
         (("fix", "9", "--add", "a", "b"), "has no segment 9"),
         (("fix", "1", "--add", "a", " "), "not a fix"),
         (("fix", "1", "--add", "a", "b", "--fixes", "base.en"), "base.en, line 1: not a fix"),

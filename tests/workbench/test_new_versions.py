@@ -183,7 +183,7 @@ async def test_a_stored_command_runs_only_once_it_is_shown_and_confirmed(study, 
 
 async def test_a_screen_that_cannot_open_ends_the_app_with_the_reason(study):
     with Session(study, "a") as session:
-        app = WorkbenchApp(session, adviser=Parrot(), opening=lambda panes: panes.compare("base", "v9"))
+        app = WorkbenchApp(session, advisers=Parrot(), opening=lambda panes: panes.compare("base", "v9"))
         await app.run_async(headless=True)
     assert "no system 'v9'" in str(app.refusal) and app.return_code == 0
 

@@ -90,6 +90,23 @@ async def test_a_blind_study_names_no_system_until_the_judge_insists(rivals):
         assert "System marian" in shown(pilot)
 
 
+async def test_the_list_of_a_blind_study_asks_before_it_filters_by_system(rivals):
+    async with judging(rivals) as pilot:
+        await burst(pilot, "ctrl+f", "f4")
+        assert "judged blind" in shown(pilot) and "moses" not in shown(pilot)
+        await burst(pilot, "down", "enter", *"moses", "enter")
+        assert {it.system for it in pilot.app.screen.entries} == {"moses"}
+
+
+async def test_typing_goes_on_after_an_undo_in_an_example(study):
+    judge(study, "a", ON)
+    async with judging(study) as pilot:
+        await statistics(pilot, *TO_CATEGORIES, "enter", "enter")
+        for key in ("delete", "ctrl+z", "backspace"):
+            await burst(pilot, key)
+        assert pilot.app.editing.session.sheet.post_edit == FIXED[1:]
+
+
 async def test_a_hidden_reference_stays_out_of_the_examples(study):
     judge(study, "a", ON)
     write_options(study, Options(hide_reference=True))

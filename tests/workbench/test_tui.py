@@ -12,9 +12,9 @@ import pytest
 from textual import events
 
 from mtcore.base.errors import UserError
-from tests.workbench.piloting import PREPOSITION, Parrot, burst, judging, place, shown, unhurried
+from tests.workbench.piloting import PREPOSITION, Parrot, burst, drawn, judging, place, shown, unhurried
 from tests.workbench.piloting import own_preferences as own_preferences
-from workbench.judging.adviser import Adviser, MissedTerm
+from workbench.judging.adviser import Advice, Adviser, MissedTerm
 from workbench.judging.advisers import Advisers
 from workbench.judging.guard import EnterGuard
 from workbench.judging.session import Session
@@ -83,6 +83,34 @@ async def test_tags_that_come_only_after_enter_are_shown_and_not_confirmed(study
     async with judging(study, Telling(), Slow()) as pilot:
         await burst(pilot, "X", "enter")
         assert (pilot.app.session.sheet.item.segment.number, len(errors(pilot))) == (1, 1)
+
+
+async def test_a_note_follows_its_error_when_late_suggestions_regroup_them(study):
+    class Late(Parrot):
+        def ask(self, method, *args):
+            return late if method is Adviser.advise and args[1] != args[2] else super().ask(method, *args)
+
+    late, whole = Future(), Error("Muddle", ((0, 21),), ((0, 25),))
+    async with judging(study, adviser=Late()) as pilot:
+        pilot.app.judging.overwrite("Oh We hope on good news.!")
+        pilot.app.judging.select(1)
+        await pilot.press("f2")
+        await drawn(pilot)
+        late.set_result(Advice([whole], []))
+        await burst(pilot)
+        await burst(pilot, *"odd", "enter")
+        assert [(it.category, it.note) for it in pilot.app.session.sheet.errors] == [("Muddle", "odd")]
+
+
+async def test_an_imported_records_own_use_of_a_key_does_no_harm(study):
+    extra = {"flags": 5, "dismissed": "no"}
+    study.judgments.save(Judgment(1, "We hope on good news.", "b", Status.SUGGESTED, extra=extra))
+    async with judging(study) as pilot:
+        await burst(pilot, "f7", "enter")
+    assert {it.judge: it.extra for it in study.judgments.current()} == {
+        "a": {"flags": ["bad source"]},
+        "b": extra,
+    }
 
 
 async def test_a_key_tags_at_once_and_a_name_that_starts_like_one_is_still_found(study):

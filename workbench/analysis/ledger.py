@@ -14,18 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtcore.text.languages import base_language
-from workbench.analysis.carry.fates import is_fully_edited
-from workbench.analysis.counts import speaking
+from workbench.analysis.carry.vouching import Text, vouched
 from workbench.analysis.intervals import enough_documents
 from workbench.analysis.selection import Selection, parse_bound, parse_length, spelled_as_known
 from workbench.records import Lesson, Segment, Status
 from workbench.study import Study
 from workbench.study.judgments import prevailing
-from workbench.study.verdicts import Verdict, errors_of, read_outputs, read_verdicts
+from workbench.study.verdicts import Verdict, read_outputs, read_verdicts
 
 Indices = NDArray[np.intp]
-Text = tuple[int, str]
-"""A segment's number, and an output of it."""
 
 UNRATED = "unrated"
 _UNSPACED_LANGUAGES = ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
@@ -159,20 +156,10 @@ def number_distinct(values: Iterable[Any]) -> tuple[Indices, dict[Any, int]]:
 
 
 def _implied(judged: Mapping[Text, Sequence[Verdict]], outputs: set[Text]) -> dict[Text, list[Verdict]]:
-    """An output that equals a confirmed post-edit has no errors, if each marked error was edited there."""
-    unjudged = outputs - {text for text, own in judged.items() if any(it.status.is_verdict for it in own)}
+    """A verdict of no errors for each output that a judge has written as a post-edit."""
     found: defaultdict[Text, dict[str, Verdict]] = defaultdict(dict)
-    for own in judged.values() if unjudged else ():
-        for it in speaking([it for it in own if it.status is Status.CONFIRMED]):
-            text = it.post_edit
-            if (
-                text is not None
-                and (it.segment, text) in unjudged
-                and is_fully_edited(it.mt, text, errors_of(it))
-            ):
-                found[it.segment, text][it.judge] = Verdict(
-                    it.segment, text, it.judge, it.status, text, (), implied=True
-                )
+    for (number, text), judge in vouched(judged, outputs):
+        found[number, text][judge] = Verdict(number, text, judge, Status.CONFIRMED, text, (), implied=True)
     return {text: list(own.values()) for text, own in found.items()}
 
 

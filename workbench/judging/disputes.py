@@ -7,10 +7,11 @@ from datetime import datetime
 
 from workbench.analysis.agreement import match
 from workbench.analysis.ledger import severity_of
-from workbench.judging.worksheet import Work
+from workbench.judging.worksheet import noted
 from workbench.records import Judgment, Segment, Status
 from workbench.study import Study
 from workbench.study.judgments import Thread, prevailing, thread_of
+from workbench.study.threads import rivals_of
 from workbench.study.verdicts import Mark
 
 SETTLED = "(settled)"
@@ -33,10 +34,8 @@ class Dispute:
         """A judge who has since changed their mind opens it again."""
         if self.settlement is None:
             return True
-        seen = self.settlement.extra.get("settles")
-        if seen is None:  # It was imported.
-            return False
-        return any(_id(side) not in seen for side in self.sides)
+        seen = _settled_by(self.settlement)  # One from another tool names none, and closes the case.
+        return bool(seen) and not seen.issuperset(map(_id, self.sides))
 
     def contested(self, side: Judgment) -> set[int]:
         """The errors of a side that some other side does not have."""
@@ -44,15 +43,11 @@ class Dispute:
 
     def settled_as(self, side: Judgment, by: str) -> Judgment:
         """A settlement with the content of `side`. It is of a rated system if the sides are."""
-        earlier = self.settlement
+        earlier, rated = self.settlement, self.system if any(it.system for it in self.sides) else None
         return replace(
             side,
             judge=earlier.judge if earlier else SETTLED,
-            system=earlier.system
-            if earlier
-            else self.system
-            if any(it.system for it in self.sides)
-            else None,
+            system=earlier.system if earlier else rated,
             status=Status.CONFIRMED if side.status is Status.CONFIRMED else Status.SKIPPED,
             settled=True,
             seconds=None,
@@ -90,11 +85,9 @@ def hearings(study: Study, number: int, systems: Sequence[str]) -> Iterator[Disp
         heads = prevailing([it[-1] for it in threads.values()], system, output.text)
         sides, overruled = [], []
         for head in heads:
-            rivals = _rivals(threads[thread_of(head)])
+            rivals = rivals_of(head, threads[thread_of(head)])
             if head.settled:  # Two copies may each have settled it. The later one must know of the other.
-                sides += (
-                    [*rivals] if {*map(_id, rivals)} <= {*head.extra.get("settles", ())} else [head, *rivals]
-                )
+                sides += rivals if _settled_by(head).issuperset(map(_id, rivals)) else [head, *rivals]
             elif rivals or head.status is Status.CONFIRMED:
                 sides += [head, *rivals]
             overruled += rivals
@@ -173,24 +166,6 @@ class Settling:
             self.disputes[self.position] = fresh
 
 
-def _rivals(thread: Sequence[Judgment]) -> list[Judgment]:
-    """The verdicts that neither stand nor were revised: another copy's work on the same output."""
-    if len(thread) < 2:
-        return []
-    by_id = {_id(it): it for it in thread}
-    children = [
-        (by_id[it.revision.parent], it) for it in thread if it.revision and it.revision.parent in by_id
-    ]
-    # A merge may put a verdict back on top as its own child, which revises nothing.
-    spoken_for = [_gist(thread[-1]), *(_gist(old) for old, new in children if _gist(old) != _gist(new))]
-    rivals = []
-    for it in thread:
-        if it.status.is_verdict and _gist(it) not in spoken_for:
-            rivals.append(it)
-            spoken_for.append(_gist(it))
-    return rivals
-
-
 def _unshared(ours: Judgment, theirs: Judgment) -> list[int]:
     one, other = (
         {
@@ -206,8 +181,9 @@ def _unshared(ours: Judgment, theirs: Judgment) -> list[int]:
     ]
 
 
-def _gist(judgment: Judgment) -> tuple[Status, Work]:
-    return judgment.status, Work.of(judgment)
+def _settled_by(settlement: Judgment) -> set[str]:
+    """The ids of the sides that it was made on."""
+    return set(noted(settlement, "settles", tuple[str, ...]))
 
 
 def _id(judgment: Judgment) -> str:

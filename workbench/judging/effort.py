@@ -19,9 +19,9 @@ class Effort:
         self._patience = _THINKING_SECONDS
         self._since: float | None = None
 
-    def start(self, so_far: Judgment, characters: int) -> None:
-        """Count on from the effort that an output has had, with so many characters to read."""
-        self._seconds, self._keystrokes = so_far.seconds or 0.0, so_far.keystrokes or 0
+    def start(self, characters: int, seconds: float | None = None, keystrokes: int | None = None) -> None:
+        """There are so many characters to read. It counts on from any effort that they have had."""
+        self._seconds, self._keystrokes = seconds or 0.0, keystrokes or 0
         self._patience = _THINKING_SECONDS + _READING_SECONDS_A_CHARACTER * characters
         self._since = self._clock()
 
@@ -38,5 +38,9 @@ class Effort:
         self.touch()
         self._since = None
 
+    @property
+    def seconds(self) -> float:
+        return round(self._seconds, 2)
+
     def stamp(self, judgment: Judgment) -> Judgment:
-        return replace(judgment, seconds=round(self._seconds, 2), keystrokes=self._keystrokes)
+        return replace(judgment, seconds=self.seconds, keystrokes=self._keystrokes)

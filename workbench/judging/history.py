@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from workbench.judging.worksheet import Item, Work
+from workbench.judging.items import Item
+from workbench.judging.worksheet import Work
 from workbench.records import Judgment
 
 
@@ -32,3 +33,12 @@ class History:
 
     def end_run(self) -> None:
         self._run = None
+
+    def went_back(self) -> None:
+        """The latest step has been undone."""
+        self.undone.append(self.done.pop())
+        self.end_run()
+
+    def went_forward(self) -> None:
+        self.done.append(self.undone.pop())
+        self.end_run()

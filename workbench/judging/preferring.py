@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mtcore.base.errors import UserError
 from workbench.judging.effort import Effort
-from workbench.records import Judgment, Outcome, Preference, Segment
+from workbench.records import Outcome, Preference, Segment
 from workbench.study import Study
 from workbench.study.queue import Queue
 from workbench.study.statistics import digest
@@ -40,7 +40,7 @@ class Standings:
         for system, won in ((preference.first, points), (preference.second, 1 - points)):
             self._points[system] += times * won
             self._games[system] += times
-        self._meetings[_rivals(preference)] += times
+        self._meetings[_systems_of(preference)] += times
 
     def worth(self, first: str, second: str) -> float:
         """High for systems that have seldom met, and whose order is still in doubt."""
@@ -78,7 +78,7 @@ class Preferring:
         for preference in everyone:
             self._standings.add(preference)
             if preference.judge == self._judge:
-                self._answers[preference.segment][_rivals(preference)] = preference
+                self._answers[preference.segment][_systems_of(preference)] = preference
         self._undo: list[tuple[_Turn, list[Preference]]] = []
         self._turn = self._look_ahead(0)
         if self._turn.pair is None:
@@ -104,9 +104,8 @@ class Preferring:
         turn, answers = self._turn, list(self._turn.given)
         if turn.pair is None:
             return
-        number = turn.pair.segment.number
+        number, seconds = turn.pair.segment.number, self.effort.seconds
         if outcome:
-            seconds = self.effort.stamp(Judgment(number, "", self._judge)).seconds
             answers.append(Preference(number, self._judge, *turn.pair.systems, outcome, seconds=seconds))
         saved = self._save(answers)
         self._undo.append((turn, saved))
@@ -122,7 +121,7 @@ class Preferring:
             for preference in saved:
                 self._study.preferences.withdraw(preference)
         for preference in saved:
-            del self._answers[preference.segment][_rivals(preference)]
+            del self._answers[preference.segment][_systems_of(preference)]
             self._standings.add(preference, -1)
         self._undo.pop()
         self._show(turn)
@@ -131,14 +130,13 @@ class Preferring:
     def _show(self, turn: _Turn) -> None:
         self._turn = turn
         if pair := turn.pair:
-            characters = sum(map(len, (pair.segment.source, *pair.texts)))
-            self.effort.start(Judgment(pair.segment.number, "", self._judge), characters)
+            self.effort.start(sum(map(len, (pair.segment.source, *pair.texts))))
 
     def _save(self, preferences: Iterable[Preference]) -> list[Preference]:
         with self._study.transaction():
             saved = list(map(self._study.preferences.save, preferences))
         for preference in saved:
-            self._answers[preference.segment][_rivals(preference)] = preference
+            self._answers[preference.segment][_systems_of(preference)] = preference
             self._standings.add(preference)
         return saved
 
@@ -188,5 +186,5 @@ def _implied(
     return None
 
 
-def _rivals(preference: Preference) -> frozenset[str]:
+def _systems_of(preference: Preference) -> frozenset[str]:
     return frozenset((preference.first, preference.second))

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from workbench.judging.items import Item
 from workbench.judging.session import Session
-from workbench.judging.worksheet import Item
 from workbench.records import Judgment, Status
 
 

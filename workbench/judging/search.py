@@ -11,6 +11,7 @@ from workbench.study import Study
 from workbench.study.listing import Criteria, Entry, find_entries, metric_names
 
 CHRF = "chrF"
+_MOST_DIGITS = 18
 _BOUND = re.compile(r"(?<!\S)(\S+?)\s*([<>]=?)\s*(-?\d*[.,]?\d+)(?!\S)")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -55,6 +56,12 @@ class Search:
             return entries
         sign = -1 if self.descending else 1
         return sorted(entries, key=lambda it: float("inf") if it.score is None else sign * it.score)
+
+
+def segment_number(typed: str) -> int | None:
+    """Of such as `1,024` or `#17`."""
+    digits = typed.replace(",", "").strip("# ")
+    return int(digits) if digits.isdecimal() and len(digits) <= _MOST_DIGITS else None
 
 
 def metrics_of(study: Study) -> list[str]:

@@ -9,18 +9,16 @@ from typing import Self
 from rapidfuzz.fuzz import ratio
 
 from mtcore.base.errors import UserError
-from workbench.analysis.carry.proposal import Carried, carry_in
 from workbench.judging.backlog import find_backlog
 from workbench.judging.drafts import DraftWriter
 from workbench.judging.effort import Effort
 from workbench.judging.history import History, Step
+from workbench.judging.items import Item, carried_over, items_of
 from workbench.judging.placeholders import check_placeholders
 from workbench.judging.tally import PACE_WINDOW, Tally
-from workbench.judging.vouching import vouches_for
-from workbench.judging.worksheet import Item, Work, Worksheet
+from workbench.judging.worksheet import Work, Worksheet
 from workbench.records import Judgment, Lesson, Link, Status
 from workbench.study import Study
-from workbench.study.listing import standing
 from workbench.study.options import read_options
 from workbench.study.queue import Queue
 from workbench.study.statistics import digest
@@ -39,8 +37,7 @@ class Session:
     def __init__(
         self, study: Study, judge: str, systems: Iterable[str] = (), effort: Effort | None = None
     ) -> None:
-        if not study.database.writable:
-            raise UserError(f"{study.path}: the study is read-only; judge in a copy that you can write")
+        study.database.check_writable()
         judge = clean_name(judge, "judge")
         self.study = study
         self.judge = next((it for it in study.judgments.judges() if it.casefold() == judge.casefold()), judge)
@@ -134,7 +131,7 @@ class Session:
             )
             self._store(earlier if earlier.revision else withdrawal)
         self._restore(step.before)
-        self.history.undone.append(self.history.done.pop())
+        self.history.went_back()
         return True
 
     def redo(self) -> bool:
@@ -147,7 +144,7 @@ class Session:
             self._advance()
         else:
             self._restore(step.after)
-        self.history.done.append(self.history.undone.pop())
+        self.history.went_forward()
         return True
 
     def refresh(self) -> None:
@@ -201,30 +198,10 @@ class Session:
 
     def items(self, number: int, also: str | None = None) -> list[Item]:
         """The distinct outputs of a segment, in an order that does not give their systems away."""
-        segment = self.study.segment(number)
-        if segment is None:
-            return []
-        current = self.study.judgments.current(number)
-        drafts = {
-            (it.mt, it.system): it for it in current if it.status is Status.DRAFT and it.judge == self.judge
-        }
-        items: dict[tuple[str, str | None], Item] = {}
-        for system, output in self.study.outputs_of_segment(number).items():
-            if system not in self.systems and system != also:
-                continue
-            rated = system if (output.text, system) in drafts else None
-            blank = Judgment(number, output.text, self.judge, Status.DRAFT, system=rated)
-            judgment = standing(current, self.judge, system, output.text) or blank
-            if vouches_for(current, self.judge, output.text):
-                judgment = replace(blank, status=Status.CONFIRMED, post_edit=output.text)
-            if judgment.judge != self.judge:
-                judgment = replace(judgment, judge=self.judge, seconds=None, keystrokes=None, revision=None)
-            thread = judgment.mt, judgment.system
-            systems = items[thread].systems if thread in items else ()
-            items[thread] = Item(segment, (*systems, system), judgment, drafts.get(thread))
-        if not self.is_blind:
-            return list(items.values())
-        return sorted(items.values(), key=lambda item: digest(self.study.settings.seed, number, item.mt))
+        items = items_of(self.study, number, self.judge, {*self.systems, also})
+        if self.is_blind:
+            items.sort(key=lambda item: digest(self.study.settings.seed, number, item.mt))
+        return items
 
     def _choose_versions(self, names: Iterable[str]) -> None:
         self.versions = self.study.select_systems(names)
@@ -301,29 +278,15 @@ class Session:
         """Categories may have been renamed since."""
         categories = self.study.categories
         errors = (
-            replace(error, category=categories.name_of(categories.id_of(error.category)))
-            if error.category
-            else error
-            for error in work.errors
+            replace(it, category=it.category and categories.name_of(categories.id_of(it.category)))
+            for it in work.errors
         )
         self.sheet.restore(replace(work, errors=tuple(errors)))
         self.keep_draft()
 
     def _take(self, items: list[Item], item: Item) -> None:
         self.siblings, self.position = items, items.index(item)
-        blank = item.judgment
-        is_blank = blank.status is Status.DRAFT
-        carried = (
-            carry_in(self.study, blank.segment, blank.mt, self.judge, self.systems) if is_blank else None
-        )
-        if carried and _saves_work(carried):
-            item = replace(item, judgment=replace(carried.judgment, system=blank.system), carried=carried)
-        self.sheet = Worksheet(item)
+        self.sheet = Worksheet(carried_over(self.study, item, self.systems))
         self.history.end_run()
-        self.effort.start(item.draft or item.judgment, len(item.segment.source) + len(item.mt))
-
-
-def _saves_work(carried: Carried) -> bool:
-    """With no error to tag and mostly new wording, an output is better read afresh."""
-    unseen = sum(end - start for start, end in carried.new_wording)
-    return bool(carried.judgment.errors) or 2 * unseen <= len(carried.judgment.mt)
+        so_far = item.draft or item.judgment
+        self.effort.start(len(item.segment.source) + len(item.mt), so_far.seconds, so_far.keystrokes)

@@ -7,8 +7,8 @@ from statistics import fmean
 from threading import Thread
 
 from mtcore.base.errors import UserError
+from workbench.analysis.carry.vouching import vouches_for
 from workbench.judging.background import reopen
-from workbench.judging.vouching import vouches_for
 from workbench.study.queue import Queue
 
 PACE_WINDOW = 50

@@ -2,39 +2,21 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
-from workbench.analysis.carry.proposal import Carried
+import msgspec
+
 from workbench.edits.diff import find_edits
 from workbench.edits.errors import complete, follow, join
 from workbench.edits.links import is_one_sided
 from workbench.edits.spans import any_overlap
+from workbench.judging.items import Item
 from workbench.judging.reshaping import coincide, cut
-from workbench.records import Error, Judgment, Segment, Span, Spans, Status
+from workbench.records import Error, Judgment, Span, Spans, Status
 
+T = TypeVar("T")
 SEVERITIES = ("minor", "major", "critical", "neutral")
 _SUGGESTED = "suggested"
-
-
-@dataclass(frozen=True)
-class Item:
-    """An output text of a segment. It is judged once for all the `systems` that produced it."""
-
-    segment: Segment
-    systems: tuple[str, ...]
-    judgment: Judgment
-    """What the study holds, or an empty draft. With no revision, it is not in the judge's own thread."""
-    draft: Judgment | None = None
-    carried: Carried | None = None
-    """Where `judgment` comes from, if it is carried over from another output."""
-
-    @property
-    def mt(self) -> str:
-        return self.judgment.mt
-
-    @property
-    def is_judged(self) -> bool:
-        return self.judgment.status.is_verdict
 
 
 @dataclass(frozen=True)
@@ -54,9 +36,17 @@ class Work:
             judgment.mt if judgment.post_edit is None else judgment.post_edit,
             _ordered(judgment.errors),
             judgment.note,
-            tuple(judgment.extra.get("flags", ())),
-            tuple((start, end) for start, end in judgment.extra.get("dismissed", ())),
+            noted(judgment, "flags", tuple[str, ...]),
+            noted(judgment, "dismissed", tuple[Span, ...]),
         )
+
+
+def noted(judgment: Judgment, key: str, kind: type[tuple[T, ...]]) -> tuple[T, ...]:
+    """A list in its `extra`. An imported record may use the key for something else, which counts as none."""
+    try:
+        return msgspec.convert(judgment.extra.get(key, ()), kind)
+    except msgspec.ValidationError:
+        return ()
 
 
 def is_suggested(error: Error) -> bool:

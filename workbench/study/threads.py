@@ -88,14 +88,20 @@ class Threads:
             identifier = f"{_RESTORED}{digest(_revision(standing).id, _revision(head).id) % 2**64:016x}"
             revision = Revision(identifier, _revision(standing).id, _revision(head).time + TICK)
             self._add(replace(standing, revision=revision))
-        parents = {_revision(it).parent for it in own}
-        revised = parents | {_revision(it).parent for it in thread if _revision(it).id in parents}
-        ends = [it for it in own if it.status.is_verdict and _revision(it).id not in revised]
         return [
             Fork(standing, end)
-            for end in ends
-            if _differ(standing, end) and {_revision(end).id, _revision(standing).id} & self._fresh.keys()
+            for end in rivals_of(standing, thread)
+            if {_revision(end).id, _revision(standing).id} & self._fresh.keys()
         ]
+
+
+def rivals_of(standing: Judgment, thread: Sequence[Judgment]) -> list[Judgment]:
+    """The verdicts that differ from the standing one and were never revised: other copies' work."""
+    own = _own(thread)
+    parents = {_revision(it).parent for it in own}
+    revised = parents | {_revision(it).parent for it in thread if _revision(it).id in parents}
+    ends = (it for it in own if it.status.is_verdict and _revision(it).id not in revised)
+    return [it for it in ends if _differ(standing, it)]
 
 
 def _revision(judgment: Judgment) -> Revision:

@@ -17,7 +17,7 @@ from workbench.tui.judging.screen import JudgingScreen
 from workbench.tui.keyboard import OrderedKeysApp
 from workbench.tui.keymap import Keymap
 from workbench.tui.panes import Panes
-from workbench.tui.screen import ActionScreen
+from workbench.tui.screen import NOT_SAVED, ActionScreen
 from workbench.tui.theme import chosen_theme, toggled_theme
 
 
@@ -33,7 +33,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         session: Session,
         keymap: Keymap | None = None,
         guard: EnterGuard | None = None,
-        adviser: Advisers | None = None,
+        advisers: Advisers | None = None,
         opening: Callable[[Panes], Awaitable[None]] | None = None,
     ) -> None:
         """`opening` opens another screen than the judging screen. The app then ends with that one."""
@@ -42,7 +42,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         self.keymap = keymap or Keymap()
         self.theme = chosen_theme()
         self.guard = guard or EnterGuard()
-        self.adviser = adviser or Advisers(session.study.path, session.judge)
+        self.advisers = advisers or Advisers(session.study.path, session.judge)
         self.panes, self.opening = Panes(self), opening
         self.refusal: UserError | None = None
         """Why `opening` failed."""
@@ -51,7 +51,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
         """The list opens as it was left."""
 
     def get_default_screen(self) -> JudgingScreen:
-        self.judging = JudgingScreen(self.session, self.adviser)
+        self.judging = JudgingScreen(self.session, self.advisers)
         return self.judging
 
     @property
@@ -95,7 +95,7 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
                 self.exit()
 
     def on_unmount(self) -> None:
-        self.adviser.close()
+        self.advisers.close()
         if self.panes.job:
             self.panes.job.cancel()
 
@@ -148,6 +148,6 @@ class WorkbenchApp(OrderedKeysApp, inherit_bindings=False):
                 self._warned_of_loss = True
                 while self.screen is not self.editing:
                     self.pop_screen()
-                self.editing.say(f"Not saved: {error}. Quit again to leave without it.", alarm=True)
+                self.editing.say(f"{NOT_SAVED}{error}. Quit again to leave without it.", alarm=True)
                 return
         self.exit()

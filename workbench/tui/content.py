@@ -13,7 +13,7 @@ from workbench.edits.spans import solid
 from workbench.judging.worksheet import is_suggested
 from workbench.records import Error, Span, Spans
 
-MUTED, POINTED = "$foreground 60%", "reverse"
+QUIET, MUTED, POINTED = "$foreground 75%", "$foreground 60%", "reverse"
 LINKED = "bold on $primary 40%"
 UNSEEN = "bold italic on $warning 35%"
 _REMOVED, _ADDED = "$text-error", "bold $text-success"

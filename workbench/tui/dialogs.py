@@ -23,7 +23,7 @@ _RULES = """\
 
 With an error selected, type a category's key, like wp, or part of its name.
 Click an error to select it, and drag over words to mark or resize one.
-'workbench keys' tells how to change the keys."""
+In the bottom line, ^ is ctrl. 'workbench keys' tells how to change the keys."""
 
 
 def text_field(placeholder: str, value: str = "") -> Input:
@@ -46,7 +46,7 @@ class Dialog(ActionScreen):
 
     async def close_and(self, function: Callable[[], object]) -> None:
         self.app.pop_screen()
-        with self.workbench.action_screen.explaining():
+        with self.workbench.action_screen.showing_faults():
             await call(function)
 
 

@@ -26,9 +26,9 @@ class Keymap:
         return next((it for it in ACTIONS if key in self.keys[it.id] and applies(it, mode)), None)
 
     def shown(self, identifier: str) -> str:
-        """An action's first key, as short as is clear."""
+        """An action's first key, as the screen names it."""
         key = next(iter(self.keys[identifier]), "")
-        return re.sub(r"[a-z]+$", lambda name: _SYMBOLS.get(name[0], name[0]), key).replace("ctrl+", "^")
+        return re.sub(r"[a-z]+$", lambda name: _SYMBOLS.get(name[0], name[0]), key)
 
     def as_toml(self) -> str:
         lines = (f'{it.id} = "{" ".join(self.keys[it.id])}"'.ljust(42) + f" # {it.help}" for it in ACTIONS)

@@ -16,9 +16,9 @@ from textual.worker import get_current_worker
 
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import printable
-from workbench.judging.search import Search, metrics_of
+from workbench.judging.items import Item
+from workbench.judging.search import Search, metrics_of, segment_number
 from workbench.judging.session import Session
-from workbench.judging.worksheet import Item
 from workbench.records import Status
 from workbench.study.listing import STATES, Criteria, Entry
 from workbench.tui.actions import LISTING
@@ -26,6 +26,7 @@ from workbench.tui.content import MUTED
 from workbench.tui.dialogs import Menu, text_field
 from workbench.tui.lines import Choices, Lines, RowKeys, spread
 from workbench.tui.screen import ActionScreen, Command
+from workbench.validation import plural
 
 _UPDATE_SECONDS = 0.3
 _SIDE_BY_SIDE = 120
@@ -48,7 +49,7 @@ class ListScreen(ActionScreen, RowKeys):
         self.session = session
         self.filters = self._search = filters
         self.entries: list[Entry] = []
-        self.is_searching = True
+        self.is_loading = True
         self._metrics = metrics_of(session.study)
         self._items: dict[int, list[Item]] = {}
         self._status, self._preview = Lines("status"), Lines("preview")
@@ -67,9 +68,8 @@ class ListScreen(ActionScreen, RowKeys):
         self.workbench.last_search = self.filters, self._field.value
 
     def action_accept(self) -> None:
-        number = self._field.value.strip().removeprefix("#")
-        if self._field.value.startswith("#") and number.isdecimal():
-            self.workbench.open_output(int(number[:19]))
+        if (number := self._typed_number()) is not None:
+            self.workbench.open_output(number)
         elif self._rows.highlighted is not None:
             self._open(self._rows.highlighted)
 
@@ -85,7 +85,9 @@ class ListScreen(ActionScreen, RowKeys):
         )
 
     def action_filter_system(self) -> Awaitable[None]:
-        return self._choose("System", "system", self.session.systems)
+        return self.workbench.panes.with_names(
+            partial(self._choose, "System", "system", self.session.systems)
+        )
 
     def action_sort(self) -> Awaitable[None]:
         commands = [Command("Number", partial(self._filter, None, metric=None))]
@@ -93,6 +95,9 @@ class ListScreen(ActionScreen, RowKeys):
             commands.append(Command(f"{metric}, lowest first", partial(self._filter, False, metric=metric)))
             commands.append(Command(f"{metric}, highest first", partial(self._filter, True, metric=metric)))
         return self.app.push_screen(Menu("Sort by", commands))
+
+    def _typed_number(self) -> int | None:
+        return segment_number(self._field.value) if self._field.value.startswith("#") else None
 
     def _choose(self, title: str, field: str, values: Iterable[str]) -> Awaitable[None]:
         keep = partial(self._filter, self.filters.descending)
@@ -106,10 +111,10 @@ class ListScreen(ActionScreen, RowKeys):
     @on(Input.Changed)
     def _restart(self) -> None:
         typed = self._field.value
-        if typed.startswith("#") and (typed == "#" or typed[1:].strip().isdecimal()):
+        if typed == "#" or self._typed_number() is not None:
             self.say("Enter goes to the segment of this number.")
             return
-        self._search, self.is_searching = self.filters.typed(typed, self._metrics), True
+        self._search, self.is_loading = self.filters.typed(typed, self._metrics), True
         self._rows.highlighted, self._browsed = None, False
         self._find(self._search)
 
@@ -134,7 +139,7 @@ class ListScreen(ActionScreen, RowKeys):
     def _show(self, found: _Found) -> None:
         if found.search is not self._search:
             return
-        self.is_searching = not found.complete
+        self.is_loading = not found.complete
         if isinstance(found.entries, UserError):
             self.say(str(found.entries), alarm=True)
             return
@@ -147,7 +152,7 @@ class ListScreen(ActionScreen, RowKeys):
         filters = " · ".join(
             filter(None, ("Segments", criteria.state, criteria.category, criteria.system, order))
         )
-        count = f"{len(self.entries):,} found{', searching…' * self.is_searching}"
+        count = f"{len(self.entries):,} found{', searching…' * self.is_loading}"
         self._status.show(
             [spread(Content.styled(printable(filters), "bold"), Content(count), self.size.width - 2)]
         )
@@ -164,7 +169,7 @@ class ListScreen(ActionScreen, RowKeys):
         self._draw_preview()
 
     def _open(self, index: int) -> None:
-        with self.explaining():
+        with self.showing_faults():
             self.workbench.open_output(*self.entries[index][:2])
 
     def _item(self, entry: Entry) -> Item:
@@ -178,7 +183,7 @@ class ListScreen(ActionScreen, RowKeys):
         cells = [Content.styled(f"{entry.segment:>6}", "$text-accent"), _state(item).truncate(9, pad=True)]
         if self._search.criteria.metric:
             cells.append(Content(" " * 6 if entry.score is None else f"{entry.score:>6.3g}"))
-        if len(self.session.systems) > 1 and not self.session.is_blind:
+        if len(self.session.systems) > 1 and self.workbench.panes.shows_names:
             cells.append(Content(printable(entry.system)).truncate(14, ellipsis=True, pad=True))
         if self.size.width >= _SIDE_BY_SIDE:
             source = Content.styled(printable(item.segment.source[: self.size.width]), MUTED)
@@ -206,6 +211,6 @@ def _state(item: Item) -> Content:
         return Content.styled("draft", "$text-warning")
     if status is Status.CONFIRMED:
         return Content.styled(
-            f"{errors or 'no'} error{'s' * (errors > 1)}", "$text-error" if errors else "$text-success"
+            plural(errors, "error") if errors else "no error", "$text-error" if errors else "$text-success"
         )
     return Content.styled("·" if status is Status.DRAFT else status.value, MUTED)

@@ -9,13 +9,13 @@ from textual.widget import Widget
 
 from mtcore.base.terminal import printable
 from workbench.records import Segment
-from workbench.tui.content import Annotated, plain
+from workbench.tui.content import QUIET, Annotated, plain
 from workbench.tui.lines import Lines, spread
 from workbench.tui.screen import ActionScreen
-from workbench.tui.texts import MARGIN, Passage, Texts, share
+from workbench.tui.texts import MARGIN, Passage, TextKeys, Texts, share
 
 
-class Pane(ActionScreen):
+class Pane(ActionScreen, TextKeys):
     AUTO_FOCUS = ""
 
     def __init__(self) -> None:
@@ -62,17 +62,11 @@ class Pane(ActionScreen):
         )
         references = segment.references if self.workbench.judging.desk.view.reference else ()
         for at, text in enumerate(filter(None, references)):
-            shown = Annotated(plain(text).stylize("$foreground 75%"))
+            shown = Annotated(plain(text).stylize(QUIET))
             yield Passage(f"reference {at}", "Reference", shown, optional=True)
 
     def action_cancel(self) -> None:
         self.workbench.go_back()
-
-    def action_scroll_texts_up(self) -> None:
-        self.texts.scroll_all(-1)
-
-    def action_scroll_texts_down(self) -> None:
-        self.texts.scroll_all(1)
 
 
 def label(text: str) -> str:

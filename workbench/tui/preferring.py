@@ -81,7 +81,7 @@ class PreferScreen(Pane):
 
     def _answer(self, outcome: Outcome | None) -> None:
         if self.workbench.guard.admits():
-            with self.explaining("Not saved: "):
+            with self.saving():
                 self.preferring.choose(outcome)
                 self._turned()
 

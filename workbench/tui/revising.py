@@ -26,7 +26,7 @@ class RevisionScreen(JudgingScreen):
 
     def __init__(self, app: "WorkbenchApp", session: Revising, origin: str = "") -> None:
         """`origin` is the judge whose work a settlement starts from."""
-        super().__init__(session, app.adviser)
+        super().__init__(session, app.advisers)
         self.on_closed: Callable[[], object] = lambda: None
         self.desk.view.reference = app.judging.desk.view.reference
         self._origin = origin

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -10,13 +10,15 @@ from textual import events
 from textual.content import Content
 from textual.screen import Screen
 
-from mtcore.base.errors import UserError
+from mtcore.base.errors import UserError, explained
 from mtcore.base.terminal import printable
 from workbench.tui.actions import ACTIONS, ANYWHERE, Action, applies
 from workbench.tui.lines import Lines, spread
 
 if TYPE_CHECKING:
     from workbench.tui.app import WorkbenchApp
+
+NOT_SAVED = "Not saved: "
 
 
 class Command(NamedTuple):
@@ -72,7 +74,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
     async def perform(self, action: Action) -> None:
         name = f"action_{action.id}"
         if handler := next((it for it in self.handlers() if hasattr(it, name)), None):
-            with self.explaining():
+            with self.showing_faults():
                 await call(getattr(handler, name))
 
     async def take_key(self, event: events.Key) -> bool:
@@ -100,12 +102,17 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         self.hint.set_height(len(lines))
 
     @contextmanager
-    def explaining(self, prefix: str = "") -> Iterator[None]:
-        """Show why the block failed."""
+    def showing_faults(self, prefix: str = "") -> Iterator[None]:
+        """Say why the block failed, and go on."""
         try:
             yield
         except UserError as error:
             self.say(f"{prefix}{error}", alarm=True)
+        except OSError as error:
+            self.say(f"{prefix}{explained(error)}", alarm=True)
+
+    def saving(self) -> AbstractContextManager[None]:
+        return self.showing_faults(NOT_SAVED)
 
 
 class KeyBar(Lines):
@@ -113,20 +120,24 @@ class KeyBar(Lines):
 
     def __init__(self) -> None:
         super().__init__()
-        self._places: list[tuple[int, Action]] = []
+        self._places: list[tuple[range, Action]] = []
 
     def draw(self) -> None:
         screen = cast(ActionScreen, self.screen)
         keymap, width = screen.workbench.keymap, screen.size.width - 2
+
+        def key(action: Action) -> tuple[str, str]:
+            return keymap.shown(action.id).replace("ctrl+", "^"), "bold $text-accent"
+
         labels = {
-            action: Content.assemble((keymap.shown(action.id), "bold $text-accent"), f" {action.label}")
+            action: Content.assemble(key(action), f" {action.label}")
             for action in screen.offered()
             if action.label and keymap.shown(action.id)
         }
         constant = [action for action in labels if ANYWHERE in action.modes]
         if activity := screen.workbench.panes.activity:
             job = next(action for action in ACTIONS if action.id == "regenerate")
-            shown = (keymap.shown(job.id), "bold $text-accent") if applies(job, screen.mode) else ""
+            shown = key(job) if applies(job, screen.mode) else ""
             labels[job] = Content.assemble(shown, (f" {printable(activity)}", "bold"))
             constant.insert(0, job)
         right = Content("  ").join(labels[action] for action in constant)
@@ -136,11 +147,11 @@ class KeyBar(Lines):
                 action not in constant
                 and left.cell_length + label.cell_length + 2 <= width - right.cell_length
             ):
-                self._places.append((left.cell_length, action))
+                self._places.append((range(left.cell_length, left.cell_length + label.cell_length), action))
                 left += label + "  "
         x = width - right.cell_length
         for action in constant:
-            self._places.append((x, action))
+            self._places.append((range(x, x + labels[action].cell_length), action))
             x += labels[action].cell_length + 2
         self.show([spread(left.rstrip(), right, width)])
 
@@ -149,6 +160,6 @@ class KeyBar(Lines):
 
     def on_click(self, event: events.Click) -> None:
         screen = cast(ActionScreen, self.screen)
-        reached = [action for x, action in self._places if x < event.x]
-        if reached and applies(reached[-1], screen.mode):
-            self.app.call_later(screen.perform, reached[-1])
+        for cells, action in self._places:
+            if event.x - self.gutter.left in cells and applies(action, screen.mode):
+                self.app.call_later(screen.perform, action)

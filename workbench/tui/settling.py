@@ -70,7 +70,7 @@ class SettleScreen(Pane):
             return True
         sides = self.settling.dispute.sides if self.settling else ()
         if event.key in [str(at + 1) for at in range(len(sides))]:
-            with self.explaining("Not saved: "):
+            with self.saving():
                 self._settle_as(int(event.key) - 1)
         return True
 
@@ -78,7 +78,9 @@ class SettleScreen(Pane):
         if not (settling := self.settling):
             self.draw_status("Disagreements", right="reading…" * self.is_loading)
             self.say(
-                "" if self.is_loading else "There is nothing to settle: no two verdicts on an output differ."
+                ""
+                if self.is_loading
+                else "There is nothing to settle: no two verdicts on a translation differ."
             )
             return
         dispute, left = settling.dispute, sum(it.is_open for it in settling.disputes)
@@ -100,7 +102,7 @@ class SettleScreen(Pane):
             self.say(f"{digits} takes that side. {key('up')} {key('down')} choose one to read, or to edit.")
 
     def action_take(self) -> None:
-        with self.explaining("Not saved: "):
+        with self.saving():
             self._settle_as(self._side)
 
     async def action_amend(self) -> None:

@@ -156,6 +156,18 @@ class Texts(Lines):
         return passage.name, passage.text.origins[index]
 
 
+class TextKeys:
+    """The scrolling of a screen that has passages."""
+
+    texts: Texts
+
+    def action_scroll_texts_up(self) -> None:
+        self.texts.scroll_all(-1)
+
+    def action_scroll_texts_down(self) -> None:
+        self.texts.scroll_all(1)
+
+
 def _margin(passage: Passage, row: int, top: int, height: int, length: int) -> Content:
     """The label on the first row in view, and how many rows are out of view on the last."""
     above, below = top, length - top - height

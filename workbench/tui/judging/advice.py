@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mtcore.base.errors import UserError
 from workbench.edits.tokens import tokenise
-from workbench.judging.adviser import Adviser
-from workbench.judging.advisers import Advisers
+from workbench.judging.adviser import Advice, Adviser
+from workbench.judging.reshaping import coincide
 from workbench.records import Error, Span
 
 if TYPE_CHECKING:
@@ -20,9 +20,8 @@ _PATIENCE_SECONDS = 0.5
 
 
 class AdviceFeed:
-    def __init__(self, screen: "JudgingScreen", adviser: Advisers) -> None:
-        self.adviser = adviser
-        self._screen = screen
+    def __init__(self, screen: "JudgingScreen") -> None:
+        self._screen, self._advisers = screen, screen.advisers
         self._words: dict[str, list[Span]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._advising: asyncio.Task[None] | None = None
@@ -65,13 +64,13 @@ class AdviceFeed:
         texts = sheet.item.segment.source, sheet.item.mt, sheet.post_edit
 
         async def fetch() -> None:
-            if names := await self._answer(self.adviser.ask(Adviser.alternatives, *texts, error)):
+            if names := await self._answer(self._advisers.ask(Adviser.alternatives, *texts, error)):
                 then(names)
 
         self._spawn(fetch())
 
     async def _warm_up(self) -> None:
-        notes = await self._answer(self.adviser.ask(Adviser.warm_up))
+        notes = await self._answer(self._advisers.ask(Adviser.warm_up))
         self.ready.set()
         if notes:
             self._screen.notice(" ".join(notes))
@@ -82,12 +81,31 @@ class AdviceFeed:
         while (session.sheet, session.sheet.post_edit) != self._advised or session.sheet.awaits_suggestions:
             sheet, post_edit = session.sheet, session.sheet.post_edit
             source, mt = sheet.item.segment.source, sheet.item.mt
-            advice = await self._answer(self.adviser.ask(Adviser.advise, source, mt, post_edit))
+            advice = await self._answer(self._advisers.ask(Adviser.advise, source, mt, post_edit))
             if sheet is session.sheet and post_edit == sheet.post_edit:
                 self._advised = sheet, post_edit
-                self._screen.take_advice(advice)
+                self._take(advice)
                 if not {source, mt} <= self._words.keys():
-                    self._words = await self._answer(self.adviser.ask(Adviser.words, source, mt)) or {}
+                    self._words = await self._answer(self._advisers.ask(Adviser.words, source, mt)) or {}
+
+    def _take(self, advice: Advice | None) -> None:
+        """Suggestions for the present post-edit, or None if there will be none."""
+        screen, sheet, view = self._screen, self._screen.session.sheet, self._screen.desk.view
+        selected, before = screen.current.selected, sheet.errors
+        screen.explaining.prepare()
+        shown_terms, view.missed_terms = view.missed_terms, advice.missed_terms if advice else ()
+        if not sheet.awaits_suggestions and list(shown_terms) == list(view.missed_terms):
+            return
+        if sheet.awaits_suggestions:
+            holds_still = selected is not None and not sheet.untagged()  # The judge is at work on the list.
+            sheet.suggest(sheet.suggested() if advice is None or holds_still else advice.errors)
+        if sheet.errors != before:
+            screen.session.keep_draft()
+            if selected is not None:
+                heirs = (at for at, it in enumerate(sheet.errors) if coincide(it, before[selected]))
+                screen.select(next(heirs, None))
+        screen.links.update()
+        screen.draw()
 
     async def _answer(self, future: Future[T]) -> T | None:
         try:

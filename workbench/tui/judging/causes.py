@@ -40,7 +40,7 @@ class CauseScreen(Pane, RowKeys):
     def __init__(self, judging: "JudgingScreen", made: Provenance, position: int | None) -> None:
         super().__init__()
         sheet = judging.session.sheet
-        self._judging, self._made, self._adviser = judging, made, judging.advice.adviser
+        self._judging, self._made, self._advisers = judging, made, judging.advisers
         self._case = Case(sheet.item.segment.source, sheet.item.mt, sheet.post_edit, sheet.errors, position)
         self._finding: Finding | None = None
         self._offers: list[Offer] = []
@@ -205,7 +205,7 @@ class CauseScreen(Pane, RowKeys):
             self._finding, self._offers = finding, evidence.offers_of(self._case, finding)
 
         self._finding, self._offers, self._rows.highlighted = None, [], None
-        self._wait_for(self._adviser.ask(Diagnostician.examine, self._made, self._case), take)
+        self._wait_for(self._advisers.ask(Diagnostician.examine, self._made, self._case), take)
 
     def _may_mend(self) -> bool:
         if self._case.position is None:
@@ -219,7 +219,7 @@ class CauseScreen(Pane, RowKeys):
 
         if target:
             fix = action, source, target, self._case.source
-            self._wait_for(self._adviser.ask(Diagnostician.mend, self._made, fix), take)
+            self._wait_for(self._advisers.ask(Diagnostician.mend, self._made, fix), take)
 
     def _wait_for(self, answer: Future[T], take: Callable[[T], None]) -> None:
         async def wait() -> None:

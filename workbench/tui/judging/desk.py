@@ -20,6 +20,7 @@ from workbench.tui.content import (
     LINKED,
     MUTED,
     POINTED,
+    QUIET,
     Annotated,
     error_lines,
     highlighted,
@@ -167,7 +168,7 @@ class Desk(Container):
             yield Passage(
                 label,
                 label,
-                highlighted(text, [((0, len(text)), "$foreground 75%")] * bool(text), focus(text)),
+                highlighted(text, [((0, len(text)), QUIET)] * bool(text), focus(text)),
             )
 
         edited, unseen = sheet.post_edit != mt, sheet.item.carried.new_wording if sheet.item.carried else ()

@@ -15,6 +15,7 @@ from workbench.edits.links import behind
 from workbench.tui.content import (
     LINKED,
     MUTED,
+    QUIET,
     Annotated,
     contrasted,
     highlighted,
@@ -117,7 +118,7 @@ def example_passages(examples: Sequence[Example], *, optional: bool) -> Iterator
 def _linked(words: Sequence[str], covered: range, marks: Sequence[tuple[int, int]]) -> Annotated:
     pieces = [
         Content.assemble(
-            (printable(word), LINKED if at in covered else "$foreground 75%"),
+            (printable(word), LINKED if at in covered else QUIET),
             "˒".join(superscript(number) for place, number in marks if place == at),
         )
         for at, word in enumerate(words)

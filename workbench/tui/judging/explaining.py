@@ -29,9 +29,7 @@ class Explaining:
             from workbench.judging.diagnostician import Diagnostician
 
             self._warmed.add(made)
-            self._screen.advice.adviser.ask(
-                Diagnostician.warm_up, made, sheet.item.segment.source, sheet.item.mt
-            )
+            self._screen.advisers.ask(Diagnostician.warm_up, made, sheet.item.segment.source, sheet.item.mt)
 
     async def action_explain(self) -> None:
         await self._screen.advice.settle()

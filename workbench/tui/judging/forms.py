@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mtcore.base.errors import UserError
 from workbench.judging.adviser import Adviser
+from workbench.judging.search import segment_number
 from workbench.tui.judging.modes import Tagging
 from workbench.tui.screen import Command
 
@@ -20,9 +21,8 @@ class Forms:
 
     def action_jump(self) -> Awaitable[None]:
         def jump(typed: str) -> None:
-            digits = typed.replace(",", "").lstrip("#")
-            if digits.isdecimal() and len(digits) < 19:
-                self._screen.workbench.open_output(int(digits))
+            if (number := segment_number(typed)) is not None:
+                self._screen.workbench.open_output(number)
             elif typed:
                 raise UserError(f"'{typed}' is no segment's number")
 
@@ -31,8 +31,7 @@ class Forms:
     def action_note(self) -> Awaitable[None]:
         mode = self._screen.current
         if isinstance(mode, Tagging):
-            title = f"Note on error {mode.selected + 1}"
-            return self._ask(title, lambda note: mode.amend(note=note or None), mode.error.note or "")
+            return self._ask(f"Note on error {mode.selected + 1}", self._set_note, mode.error.note or "")
         return self._ask("Note on this translation", self._set_note, self._session.sheet.work.note or "")
 
     def action_add_category(self) -> Awaitable[None]:
@@ -44,9 +43,11 @@ class Forms:
             self._taxonomy_changed(self._screen.current.selected, f"Added the category {category.name}.")
 
         def choose_key(name: str) -> Awaitable[None]:
-            return self._ask(f"Key for {name}", partial(define, name), placeholder="Two letters; optional")
+            return self._ask(
+                f"Key for {name}", partial(define, name), placeholder="One or two characters; optional"
+            )
 
-        return self._ask("Name of the new category", choose_key)
+        return self._ask("Name of the new category", lambda name: name and choose_key(name))
 
     def action_rename_category(self) -> Awaitable[None]:
         from workbench.tui.dialogs import Menu
@@ -62,12 +63,16 @@ class Forms:
         return self._screen.app.push_screen(Menu("Rename which category?", commands))
 
     def _set_note(self, note: str) -> None:
-        with self._session.changing() as sheet:
-            sheet.set_note(note or None)
-        self._screen.draw()
+        """On what is selected now, since suggestions may have regrouped the errors while it was typed."""
+        if isinstance(mode := self._screen.current, Tagging):
+            mode.amend(note=note or None)
+        else:
+            with self._session.changing() as sheet:
+                sheet.set_note(note or None)
+            self._screen.draw()
 
     def _taxonomy_changed(self, selected: int | None, message: str) -> None:
-        self._screen.advice.adviser.ask(Adviser.reread_taxonomy)
+        self._screen.advisers.ask(Adviser.reread_taxonomy)
         self._screen.select(selected)
         self._screen.advice.update()
         self._screen.say(message)

@@ -68,5 +68,5 @@ class LinkFeed:
 
     async def _links(self, sheet: Worksheet, text: str) -> list[Link]:
         await self._screen.advice.ready.wait()  # Suggestions get the processor first.
-        asked = self._screen.advice.adviser.ask(Linker.links, sheet.item.segment.source, text)
+        asked = self._screen.advisers.ask(Linker.links, sheet.item.segment.source, text)
         return await asyncio.wrap_future(asked) or []

@@ -8,6 +8,7 @@ from workbench.judging.worksheet import is_suggested
 from workbench.records import Status
 from workbench.tui.keymap import Keymap
 from workbench.tui.lines import spread
+from workbench.validation import plural
 
 
 def status_line(session: Session, width: int) -> Content:
@@ -36,7 +37,7 @@ def status_line(session: Session, width: int) -> Content:
 
 def editing_hint(session: Session, keymap: Keymap) -> str:
     sheet, enter = session.sheet, keymap.shown("confirm").capitalize()
-    errors = f"{len(sheet.errors)} error{'s' * (len(sheet.errors) != 1)}"
+    errors = plural(len(sheet.errors), "error")
     if sheet.item.is_judged and not sheet.is_changed:
         if sheet.item.judgment.status is Status.SKIPPED:
             return f"Skipped. {enter} confirms it after all, with {errors}."
