@@ -20,6 +20,7 @@ def prepare_demo(folder: Path, progress: Progress) -> Path:
 
 
 def _build(path: Path, model: Path, progress: Progress) -> None:
+    from mtcore.base.files import whole_file
     from mtcore.pipeline.training import train
     from workbench.engines.builtin import ModelEngine
     from workbench.engines.versions import regenerate
@@ -30,8 +31,10 @@ def _build(path: Path, model: Path, progress: Progress) -> None:
 
     samples = bundled("samples")
     train(model, _LANGUAGES, [samples / "train"], samples / "dev", progress=progress)
-    with Study.create(path, Settings(_LANGUAGES), load_taxonomy()) as study:
-        texts = [InputFile(samples / "test.de", "source"), InputFile(samples / "test.en", "reference")]
-        import_files(study, texts, Options(), progress)
-        regenerate(study, SYSTEM, ModelEngine(model), progress)
-        import_files(study, [InputFile(samples / "judged.jsonl")], Options(), progress)
+    with whole_file(path) as draft:
+        with Study.create(draft, Settings(_LANGUAGES), load_taxonomy()) as study:
+            texts = [InputFile(samples / "test.de", "source"), InputFile(samples / "test.en", "reference")]
+            import_files(study, texts, Options(), progress)
+        with Study.open(draft) as study:
+            regenerate(study, SYSTEM, ModelEngine(model), progress)
+            import_files(study, [InputFile(samples / "judged.jsonl")], Options(), progress)
