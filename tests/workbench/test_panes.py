@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from workbench.judging.guard import EnterGuard
 from workbench.judging.session import Session
 from workbench.records import Error, Judgment, Outcome, Preference, Status
 from workbench.study.options import Options, write_options
+from workbench.tui.actions import ACTIONS
 from workbench.tui.app import WorkbenchApp
 
 MT, FIXED = "We hope on good news.", "We hope for good news."
@@ -211,3 +213,24 @@ def test_snapshot(snap_compare, make_study, monkeypatch, steps):
     with Session(study, "a") as session:
         session.tally.wait()
         assert snap_compare(WorkbenchApp(session, None, unhurried(), Parrot()), run_before=drive)
+
+
+async def test_a_page_key_moves_through_a_list(rivals):
+    async with judging(rivals) as pilot:
+        await burst(pilot, "ctrl+f")
+        await burst(pilot, "pagedown", "enter")
+        assert pilot.app.session.sheet.item.segment.number == 3
+
+
+@pytest.mark.parametrize("opening", ["f4", "tab", "ctrl+f", "ctrl+p", "ctrl+g", "ctrl+s", "alt+s", "alt+p"])
+async def test_no_run_of_keys_ends_in_a_traceback(rivals, opening):
+    """It leaves out the keys that quit or start another program."""
+    keys = sorted({key for it in ACTIONS for key in it.keys.split()} - {"ctrl+q", "f6", "alt+r", "ctrl+p"})
+    choices = random.Random(opening).choices([*keys, *["enter", "backspace", *"wn "] * 4], k=50)
+    judge(rivals, "a", ON), judge(rivals, "ben")
+    async with judging(rivals) as pilot:
+        await burst(pilot, "x", opening)
+        await burst(pilot, "pagedown", "pageup")
+        for start in range(0, len(choices), 10):
+            await burst(pilot, *choices[start : start + 10])
+        assert pilot.app.is_running and not rivals.database.run("PRAGMA foreign_key_check")

@@ -312,6 +312,14 @@ async def test_a_judgment_that_cannot_be_saved_stays_on_screen_with_the_reason(s
         assert "Not saved: the disk is full" in shown(pilot) and "Segment 1" in shown(pilot)
 
 
+async def test_a_letter_with_alt_is_never_typed(study):
+    async with judging(study) as pilot:
+        for letter in "dz":  # As a terminal's are parsed.
+            pilot.app.post_message(events.Key(f"alt+{letter}", letter))
+        await burst(pilot)
+        assert pilot.app.session.sheet.post_edit == " hope on good news."
+
+
 async def test_a_paste_is_text_and_never_a_key(study):
     async with judging(study) as pilot:
         pilot.app.post_message(events.Paste("One\rtwo\x1b "))

@@ -69,7 +69,7 @@ class Prompt(Dialog):
         )
 
 
-class Menu(Dialog, RowKeys):
+class Menu(RowKeys, Dialog):
     """Commands found by any of the words in their titles."""
 
     def __init__(self, title: str, commands: Iterable[Command]) -> None:

@@ -17,7 +17,7 @@ from workbench.tui.texts import Passage
 _LEAD = 24  # Characters before the marked words, in a line of the list.
 
 
-class ExamplesScreen(Pane, RowKeys):
+class ExamplesScreen(RowKeys, Pane):
     mode = EXAMPLES
     about = "The errors that were counted are highlighted; the segment's others are only underlined."
 

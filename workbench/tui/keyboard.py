@@ -25,6 +25,8 @@ class OrderedKeysApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            if isinstance(event, events.Key) and event.key.startswith("alt+"):
+                event.character = None  # Textual would type the letter, and never try the key's binding.
             self._held.append(event)
             if len(self._held) == 1:
                 await self._deliver()

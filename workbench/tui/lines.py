@@ -120,7 +120,7 @@ class Choices(Lines):
 
 
 class RowKeys:
-    """The motions of a screen that is a list."""
+    """The motions of a screen that is a list. It goes first among the bases, since widgets have some too."""
 
     _rows: Choices
 

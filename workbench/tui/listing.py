@@ -38,7 +38,7 @@ class _Found(Message):
         self.search, self.entries, self.complete = search, entries, complete
 
 
-class ListScreen(ActionScreen, RowKeys):
+class ListScreen(RowKeys, ActionScreen):
     """It searches on a thread, and shows the first matches while it looks for more."""
 
     mode = LISTING

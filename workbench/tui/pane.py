@@ -15,7 +15,7 @@ from workbench.tui.screen import ActionScreen
 from workbench.tui.texts import MARGIN, Passage, TextKeys, Texts, share
 
 
-class Pane(ActionScreen, TextKeys):
+class Pane(TextKeys, ActionScreen):
     AUTO_FOCUS = ""
 
     def __init__(self) -> None:

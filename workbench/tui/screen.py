@@ -2,11 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from textual import events
+from textual.actions import SkipAction
 from textual.content import Content
 from textual.screen import Screen
 
@@ -74,7 +75,8 @@ class ActionScreen(Screen[None], inherit_bindings=False):
     async def perform(self, action: Action) -> None:
         name = f"action_{action.id}"
         if handler := next((it for it in self.handlers() if hasattr(it, name)), None):
-            with self.showing_faults():
+            # Any widget has Textual's page keys, which decline where there is nothing to scroll.
+            with self.showing_faults(), suppress(SkipAction):
                 await call(getattr(handler, name))
 
     async def take_key(self, event: events.Key) -> bool:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class CauseScreen(Pane, RowKeys):
+class CauseScreen(RowKeys, Pane):
     mode = EXPLAINING
     about = (
         "The model is asked for its translation with this one error corrected. Below are the rules\n"
@@ -66,7 +66,7 @@ class CauseScreen(Pane, RowKeys):
             self._waiting.cancel()
 
     def offers(self, action: Action) -> bool:
-        is_error = self._case.position is not None and not self.is_loading
+        is_error = self._case.position is not None and self._finding is not None and not self.is_loading
         return {
             "accept": self._offer is not None,
             "add_entry": is_error,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from textual import events
 
 from workbench.edits.errors import operations
-from workbench.edits.spans import overlap, united
+from workbench.edits.spans import overlap, solid, united
 from workbench.judging.reshaping import Pointer, nudge, pieces
 from workbench.judging.worksheet import SEVERITIES
 from workbench.records import Error, Span
@@ -78,8 +78,13 @@ class Tagging(Mode):
             self._search()
 
     def hint(self) -> str:
-        resize = f"{self.key('left')} {self.key('right')} move its start, {self.key('extend_right')} its end"
-        return f"Error {self.selected + 1} of {len(self.sheet.errors)}. {resize}; {self.key('cancel')} edits."
+        arrows, number = f"{self.key('left')} {self.key('right')}", self.selected + 1
+        resize = (
+            f"move its start, {self.key('extend_right')} its end" if solid(self.error.mt_spans) else "move it"
+        )
+        return (
+            f"Error {number} of {len(self.sheet.errors)}. {arrows} {resize}; {self.key('cancel')} goes back."
+        )
 
     def type(self, event: events.Key) -> None:
         if event.key == "backspace":

@@ -31,7 +31,7 @@ from workbench.tui.screen import NOT_SAVED, ActionScreen, Command
 from workbench.tui.texts import TextKeys, Texts
 
 
-class JudgingScreen(ActionScreen, TextKeys):
+class JudgingScreen(TextKeys, ActionScreen):
     AUTO_FOCUS = ""  # The mode decides.
     current: Mode
 
@@ -85,6 +85,7 @@ class JudgingScreen(ActionScreen, TextKeys):
             "close": False,
             "scroll_texts_down": self.desk.is_crowded,
             "retag": bool(sheet.errors),
+            "merge": len(sheet.errors) > 1,
             "why": self.explaining.is_possible,
             "explain": self.explaining.is_possible and bool(sheet.errors) and self.mode == actions.EDITING,
             "alternatives": self.explaining.is_possible,
