@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from mtcore.base.errors import UserError
-from mtcore.text.lines import read_lines
 from workbench.bundled import bundled
 from workbench.validation import clean_name
 
@@ -23,7 +22,6 @@ WORD_CLASSES = (
     *("noun", "verb", "adjective", "adverb", "phrasal verb", "wrong POS", "preposition", "determiner"),
     *("connective", "other", "punctuation", "NP", "adjunct", "name", "number", "sentence"),
 )
-_MAX_CHARACTERS = 1_000_000
 _DASHES = str.maketrans("–—‑", "---")  # What word processors make of a hyphen.
 
 
@@ -45,6 +43,12 @@ class Taxonomy:
     categories: tuple[Category, ...]
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The ids of each group's categories."""
+
+    def __post_init__(self) -> None:
+        if not len(self.categories) == len(self.by_id) == len(self._by_name):
+            raise ValueError("two categories have one name or id")
+        if any(member not in self.by_id for members in self.groups.values() for member in members):
+            raise ValueError("a group lists a category that does not exist")
 
     @cached_property
     def by_id(self) -> Mapping[str, Category]:
@@ -80,23 +84,13 @@ class Taxonomy:
 
 def load_taxonomy(choice: str = "koehn") -> Taxonomy:
     """A built-in taxonomy by its name, or the one in a YAML file."""
-    import yaml
+    from mtcore.text.yaml_nodes import read_yaml
 
     built_in = BUILT_IN.get(choice.lower())
     path = bundled(built_in) if built_in else Path(choice)
     if not path.exists():
         raise UserError(f"{path}: no such taxonomy; give {', '.join(BUILT_IN)} or a YAML file")
-    text = "\n".join(read_lines(path))
-    if len(text) > _MAX_CHARACTERS:
-        raise UserError(f"{path}: over {_MAX_CHARACTERS:,} characters, which is too long for a taxonomy")
-    try:
-        # Nodes know their lines, and keep scalars as text, so that a key such as `no` is not read as false.
-        root = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{path}{line}: not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError):
-        raise UserError(f"{path}: not valid YAML; save it as plain text") from None
+    root = read_yaml(path)  # Nodes keep scalars as text, so that a key such as `no` is not read as false.
     if root is None:
         raise UserError(f"{path}: it has no categories; list at least one")
     return _Reader(path).taxonomy(root)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 MAX_NAME_LENGTH = 200
+MAX_SEGMENT_LENGTH = 100_000  # The memory that a diff needs grows with the square of its length.
 
 
 def clean_name(name: str, kind: str) -> str:
@@ -18,6 +19,12 @@ def clean_name(name: str, kind: str) -> str:
     if not 0 < len(name) <= MAX_NAME_LENGTH or printable(name) != name:
         raise UserError(f"'{name[:40]}' cannot name a {kind}; use 1 to {MAX_NAME_LENGTH} visible characters")
     return name
+
+
+def check_length(place: str, *texts: str | None) -> None:
+    """Of a source, a reference, an output or a post-edit."""
+    if max(map(len, filter(None, texts)), default=0) > MAX_SEGMENT_LENGTH:
+        raise UserError(f"{place}: a segment of over {MAX_SEGMENT_LENGTH:,} characters; split it")
 
 
 def plural(count: int, noun: str) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from mtcore.syntax.trees import Tree
 
+MAX_DEPTH = 1000
 _PIECE = re.compile(r"\(\s*([^\s()]*)|([^\s()]+)|\)")
-_FUNCTION = re.compile(r"(?<=\w)[-=].*")  # As in NP-SBJ-1.
+_FUNCTION = re.compile(r"(?<=\w)[-=].+")  # As in NP-SBJ-1, but not in -LRB-.
 _WRAPPERS = ("", "ROOT", "TOP")
 _TRACE = "-NONE-"
 _HEADED_BY = {"S": ("V", "S"), "P": ("IN", "TO", "P", "AP"), "V": ("V", "MD", "TO")}
@@ -33,6 +34,8 @@ def read_brackets(text: str) -> tuple[Tree | None, list[str]]:
     opened: list[tuple[str, int, list[Tree]]] = [("", 0, [])]
     for piece in _PIECE.finditer(text):
         if piece[0][0] == "(":
+            if len(opened) > MAX_DEPTH:
+                raise ValueError(f"brackets nest over {MAX_DEPTH:,} deep; write one in the text as -LRB-")
             opened.append((piece[1], len(words), []))
         elif len(opened) == 1:
             raise ValueError("text or a closing bracket stands outside the tree")

@@ -86,6 +86,8 @@ def _dependencies(path: Path, rows: Sequence[tuple[int, str]]) -> _Sentence:
                 f"{path}, line {number}: neither a tree in brackets nor 10 CoNLL-U fields with tabs"
             )
         if name[2] == "-":  # Such as "zum", which the next rows spell out as "zu dem".
+            if not len(words) + 1 == int(name[1]) < int(name[3]) <= len(rows):
+                raise UserError(f"{path}, line {number}: {name[0]} is no range of the next words; mend it")
             words += [fields[1], *[""] * (int(name[3]) - int(name[1]))]
             joined = int(name[3])
         elif not name[2]:

@@ -1,13 +1,18 @@
 """Words as Moses and its tools write them: reserved characters escaped, and one form for each mark."""
 
-import html
+import re
 from collections.abc import Iterator
 
 from mtcore.text.tokens import CLOSING_QUOTE, HYPHEN, OPENING_QUOTE, ORDINAL_DOT
 
 _RESERVED = {"&": "&amp;", "|": "&#124;", "<": "&lt;", ">": "&gt;", "[": "&#91;", "]": "&#93;"}
+_QUOTES = {'"': "&quot;", "'": "&apos;"}
 _ESCAPE = str.maketrans(_RESERVED)
-_ESCAPE_ALL = str.maketrans(_RESERVED | {'"': "&quot;", "'": "&apos;"})
+_ESCAPE_ALL = str.maketrans(_RESERVED | _QUOTES)
+# Not all of HTML's, which would spoil an address such as `?a=1&copy=2`.
+_MEANINGS = {code: mark for mark, code in (_RESERVED | _QUOTES).items()}
+_MEANINGS |= {"&bar;": "|", "&bra;": "[", "&ket;": "]"}  # Of older versions
+_ESCAPED = re.compile("|".join(_MEANINGS))
 _PLAIN = {
     OPENING_QUOTE: ['"'],
     CLOSING_QUOTE: ['"'],
@@ -24,7 +29,18 @@ def escape(word: str) -> str:
 
 def unescape(word: str) -> str:
     """Quotes stay plain, since a word alone does not tell whether they open or close."""
-    return HYPHEN if word == "@-@" else html.unescape(word)
+    return HYPHEN if word == "@-@" else _unescaped(word)
+
+
+def joined(text: str) -> str:
+    """A decoder's output without its escapes and the cuts that BPE, SentencePiece and Moses make in words."""
+    if text.lstrip().startswith("▁"):
+        text = text.replace(" ", "").replace("▁", " ")
+    return _unescaped(re.sub(r"@@( |$)", "", text.strip(" ")).replace(" @-@ ", "-"))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPED.sub(lambda match: _MEANINGS[match[0]], text)
 
 
 def foreign_spellings(word: str) -> Iterator[str]:

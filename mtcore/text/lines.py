@@ -1,16 +1,14 @@
 """Reading and writing text, one segment a line."""
 
 import codecs
-import lzma
 import sys
-import tempfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from mtcore.base.errors import UserError
+from mtcore.base.files import whole_file
+from mtcore.text.unpacking import unpacked
 
 MAX_LINE_BYTES = 1_000_000
 
@@ -41,21 +39,6 @@ def stdin_lines() -> Iterator[str]:
     return stream_lines(open(sys.stdin.fileno(), "rb", closefd=False), "stdin")
 
 
-@contextmanager
-def unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """The bytes of a file, plain or compressed."""
-    from xopen import xopen
-
-    try:
-        with xopen(path, "rb", threads=0) as stream:
-            yield stream
-    except FileNotFoundError:
-        raise UserError(f"{path}: no such file; check the path") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise UserError(f"{path}: cannot be read: {reason}") from None
-
-
 def iter_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 file, plain or compressed."""
     with unpacked(path) as stream:
@@ -71,16 +54,8 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
     from xopen import xopen
 
     spare_databases(path)
-    if path.exists() and not path.is_file():
-        raise UserError(f"{path} is not a plain file; name a file to write")
-    try:
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.resolve().parent) as scratch:
-            draft = Path(scratch, path.name)
-            with xopen(draft, "wt", threads=0, encoding="utf-8", newline="") as file:
-                file.writelines(f"{line}\n" for line in lines)
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise UserError(f"{path}: cannot be written: {error.strerror}") from None
+    with whole_file(path) as draft, xopen(draft, "wt", threads=0, encoding="utf-8", newline="") as file:
+        file.writelines(f"{line}\n" for line in lines)
 
 
 def spare_databases(output: Path) -> None:

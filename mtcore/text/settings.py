@@ -7,19 +7,20 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from mtcore.base.errors import UserError
-from mtcore.text.lines import read_lines
+from mtcore.text.yaml_nodes import read_yaml, refusal
 
 _Settings = TypeVar("_Settings", bound=BaseModel)
 _REASONS = {"extra_forbidden": "no such setting", "model_type": "must hold `name: value` lines"}
 
 
 def load_settings(path: Path, kind: type[_Settings], remedy: str) -> _Settings:
+    root = read_yaml(path)
     try:
-        return kind.model_validate(yaml.safe_load("\n".join(read_lines(path))))
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f", line {mark.line + 1}" if mark else ""
-        raise UserError(f"{path}{place}: not YAML: {getattr(error, 'problem', error)}") from None
+        given = root and yaml.constructor.SafeConstructor().construct_document(root)  # type: ignore[no-untyped-call]
+    except Exception as error:  # PyYAML lets through whatever a value such as `2027-13-01` raises.
+        raise refusal(path, error) from None
+    try:
+        return kind.model_validate(given)
     except ValidationError as error:
         fault = error.errors()[0]
         name = ".".join(map(str, fault["loc"])) or "the file"

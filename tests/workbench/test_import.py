@@ -9,7 +9,8 @@ import openpyxl
 import pytest
 from sacrebleu.dataset import DATASETS
 
-from workbench.formats import files, grids
+from tests.workbench.specimens import workbook
+from workbench.formats import files, workbooks
 from workbench.study import Study
 
 LANG = ("--lang", "de-en")
@@ -68,6 +69,37 @@ def test_a_workbook_with_a_column_for_each_system(imported, write):
         ("DeepL", "twelve", ["12"]),
         ("ours", "a\nb", ["12"]),
     ]
+
+
+def test_a_workbook_with_merged_cells_and_escapes(imported, write):
+    rows = [["source", "system", "mt"], ["Ja", "a", "\x1bYes"], [None, "b", "Aye"], ["Nein", "a", "No"]]
+    assert columns(imported(write("merged.xlsx", workbook(rows, "A2:A3")), *LANG), "source", "mt") == [
+        ("Ja", "\x1bYes"),
+        ("Nein", "No"),
+        ("Ja", "Aye"),
+    ]
+
+
+def test_text_that_openpyxl_saved_as_a_formula_stays_text(imported, write):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in [["source", "mt"], ["== Leben ==", "== Life =="], ["Ja", "_xD83D__xDE42_"]]:
+        book.active.append(row)
+    book.save(content)
+    records = imported(write("wiki.xlsx", content.getvalue()), *LANG)
+    assert columns(records, "source", "mt") == [("== Leben ==", "== Life =="), ("Ja", "🙂")]
+
+
+def test_nan_is_a_missing_value(imported, write):
+    rows = [{"src": "Ja", "mt": "NaN", "ref": float("nan")}]
+    assert columns(imported(write("frame.json", rows), *LANG), "mt", "references") == [("NaN", [])]
+
+
+def test_a_language_whose_standard_code_has_a_region(imported, write):
+    assert imported(write("t.csv", "source,mt,lp\nx,y,prs-eng\n"))[0]["lang"] == "fa_AF-en"
+
+
+def test_a_name_that_is_not_utf_8_is_refused(workbench, write):
+    assert "is not UTF-8" in workbench(*NEW, "--system", write("caf\udce9.en", "a\nb\nc\n")).refusal
 
 
 def test_a_repeated_sentence_stays_two_segments(imported, write):
@@ -239,6 +271,8 @@ def workbook_with(part):
         ("a.txt", "1\n2\n3\n", "name their metric"),
         ("a", "3 ||| x ||| f ||| 0\n", "segment 4, which s.db lacks"),
         ("a", '<tstset><doc docid="a"><seg id="1">x\n<seg id="2">y</seg>', "line 1: this segment never ends"),
+        ("a", '<dataset><doc><hyp><seg id="1"/><seg id="1"/></hyp></doc></dataset>', "this segment already"),
+        ("a", [{"segment": 1, "source": "x", "flags": 5}], "flags: input should be a valid list"),
         ("a", '<?xml version="1.0"?><html/>', "not XLIFF, TMX or a WMT test set"),
         ("a", '{"src": ' + "[" * 300 + "]" * 300 + "}", "recursion limit"),
         ("a.jsonl", '// Exported\n{"segment": 1}\n{"segment": 2}\n', "does not begin as JSON"),
@@ -251,7 +285,7 @@ def workbook_with(part):
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
 def test_one_bad_file_stops_the_whole_import(workbench, write, monkeypatch, name, content, cause):
-    for module in (files, grids):
+    for module in (files, workbooks):
         monkeypatch.setattr(module, "MAX_BYTES", 100_000)
     workbench(*NEW, "--system", "base.en")
     before = Path("s.db").read_bytes()

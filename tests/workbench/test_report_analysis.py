@@ -16,7 +16,7 @@ from workbench.analysis.sampling import follows_order
 from workbench.edits import suggest
 from workbench.records import Error, Judgment, Output, Segment, Status
 from workbench.report.layout import lay_out
-from workbench.study.verdicts import judging_order, read_verdicts
+from workbench.study.verdicts import read_verdicts
 
 NOUN, VERB = "Wrong content word - noun", "Wrong content word - verb"
 
@@ -128,7 +128,7 @@ def test_work_out_of_order_is_not_called_a_random_sample(make_study):
     study = make_study([], [], base=[])
     study.put_segments(Segment(number, "s") for number in range(1, 101))
     study.add_outputs("base", dict.fromkeys(range(1, 101), Output("t")))
-    for number in judging_order(study)[:20]:
+    for number in study.sample()[:20]:
         study.judgments.save(Judgment(number, "t", "fair"))
     for number in range(1, 21):
         study.judgments.save(Judgment(number, "t", "first"))

@@ -8,7 +8,7 @@ from typing import IO
 import msgspec
 from filelock import FileLock, Timeout
 
-from mtcore.base.errors import UserError
+from mtcore.base.errors import UserError, explained
 from workbench.engines import Engine
 from workbench.records import Output
 from workbench.study.statistics import digest
@@ -40,7 +40,7 @@ class Journal:
                     if line.endswith(b"\n"):
                         self.outputs.append(msgspec.json.decode(line, type=Output))
                         whole = stream.tell()
-        except msgspec.DecodeError:  # It is new, or a crash cut it short.
+        except (msgspec.DecodeError, UnicodeDecodeError):  # It is new, or a crash cut it short.
             pass
         stream.truncate(whole)
 
@@ -71,6 +71,8 @@ def open_journal(study: Path, name: str, engine: Engine, sources: Sequence[str])
         path.touch(mode=study.stat().st_mode & 0o777)  # The text is as private as the study.
         with path.open("a+b") as stream:
             yield Journal(stream, engine, sources)
+    except OSError as error:
+        raise UserError(explained(error, error.filename or path)) from None
     finally:
         if path.exists() and not path.stat().st_size:
             path.unlink()

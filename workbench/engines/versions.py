@@ -15,7 +15,7 @@ from workbench.engines.command import HIDDEN, PATIENCE, CommandEngine
 from workbench.engines.journal import Journal, open_journal
 from workbench.records import Lesson, System
 from workbench.study import Study
-from workbench.validation import plural
+from workbench.validation import check_length, plural
 
 _ALIKE = 60  # Out of 100. Two sampled translations of a sentence mostly reach it, and two sentences do not.
 _NUMBERS_SHOWN = 10
@@ -122,6 +122,7 @@ def _translate(
         try:
             for at, output in enumerate(outputs, start):
                 if at >= saved:
+                    check_length(f"output {at + 1}", output.text)
                     journal.add(output)
                     advance(1)
                 elif ratio(output.text, journal.outputs[at].text) < _ALIKE:

@@ -73,9 +73,8 @@ def read_json(file: InputFile) -> Batch:
     columns = Columns(header, file.options)
     if objects and not (columns.named or columns.references or columns.metrics):
         raise UserError(f"{file}: none of its keys is known; name them source, mt, reference or post_edit")
-    batch = read_rows(
-        file, [Grid(header, [(at, [_cell(keys.get(key)) for key in header]) for at, keys in objects])]
-    )
+    cells = ((place, [_cell(keys.get(key)) for key in header]) for place, keys in objects)
+    batch = read_rows(file, [Grid(header, cells)])
     batch.notes += notes
     return batch
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from mtcore.base.errors import UserError
-from workbench.formats.files import Options
+from workbench.formats.files import MAX_COLUMNS, Options, check_count
 
 # Without case, spaces and punctuation. Where a table has several for one meaning, the first here counts.
 NAMES = {
@@ -53,7 +53,7 @@ class Columns:
 
     def __init__(self, header: Sequence[str], options: Options) -> None:
         self.header = header
-        self._folded = folded = list(map(fold, header))
+        self._folded = folded = list(map(fold, header[:MAX_COLUMNS]))
         self.named: dict[str, int] = {}
         self.references: list[int] = []
         chosen = {key: folded.index(fold(it)) for key, it in options.columns.items() if fold(it) in folded}
@@ -83,6 +83,7 @@ class Columns:
         return short and (known >= 2 or (has_texts and (len(self.others) >= 1 or len(self.header) == 1)))
 
     def check(self, place: str, wanted: Mapping[str, str]) -> None:
+        check_count(place, len(self.header), MAX_COLUMNS, "columns")
         for key, heading in wanted.items():
             if fold(heading) not in self._folded:
                 raise UserError(

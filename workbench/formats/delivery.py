@@ -12,6 +12,7 @@ from workbench.formats.spans import UNCATEGORISED, moved
 from workbench.records import Judgment, Original, Output, Record, Segment, Status
 from workbench.study import Study
 from workbench.study.intake import Delivery
+from workbench.validation import check_length
 
 POST_EDITOR = "post-editor"
 """The judge of post-edits that come with no name."""
@@ -34,6 +35,8 @@ class Courier:
     def add(self, file: InputFile, batch: Batch) -> None:
         if file.role == "source" and not any(entry.source is not None for entry in batch.entries):
             raise UserError(f"{file}: it has no source text; give another file as the source")
+        for entry in batch.entries:
+            check_length(entry.place, *entry.texts, *(rating.post_edit for rating in entry.ratings))
         _follow_role(file, batch)
         was_empty = not self.placement.segments
         numbers = self.placement.place(batch, str(file))

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from mtcore.base.errors import UserError
-from workbench.formats import decoders, grids, rankings, scores, tables, text
+from workbench.formats import grids, rankings, scores, tables, text
 from workbench.formats.entries import Batch
 from workbench.formats.files import InputFile
 from workbench.study.intake import Delivery
@@ -40,6 +40,7 @@ _START_BYTES = 200_000
 _ROOT = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)", re.S | re.I
 )
+_NBEST_LINE = re.compile(r"\s*\d{1,9}\s*\|\|\|.*?\|\|\|")
 _APPRAISE_LINE = re.compile(r"[^,]*,[^,]*,\d+,(TGT|BAD),\w+,\w+,")
 
 
@@ -76,7 +77,7 @@ def detect(file: InputFile) -> str:
     if not is_wide and re.match(r'(\[\s*)?\{\s*("|$)', start) and (kind := _kind_of_json(file)):
         return kind
     lines = [line.rstrip("\r") for line in start.split("\n") if line.strip()]
-    if lines and decoders.NBEST_LINE.fullmatch(lines[0]):
+    if lines and _NBEST_LINE.match(lines[0]):
         return "nbest"
     if any(re.match(r"[HD]-\d+\t", line) for line in lines):
         return "fairseq"
@@ -91,9 +92,8 @@ def detect(file: InputFile) -> str:
         return "appraise"
     if kind := _kind_of_table(file):
         return kind
-    is_numbers = lines and all(
-        re.fullmatch(rf"(.*\t)?\s*({scores.NUMBER}|None|nan)\s*", it) for it in lines[:99]
-    )
+    last_cells = (line.rstrip().rpartition("\t")[2].strip() for line in lines[:99])
+    is_numbers = lines and all(re.fullmatch(f"{scores.NUMBER}|None|nan", it) for it in last_cells)
     if text.role_of(file) != "system":
         return "text"
     if file.options.metric or is_numbers or any(map(scores.COMET_LINE.fullmatch, lines)):

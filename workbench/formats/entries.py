@@ -52,6 +52,10 @@ class Entry:
     """By system and metric."""
     preferences: list[Preference] = field(default_factory=list)
 
+    @property
+    def texts(self) -> list[str | None]:
+        return [self.source, *self.references.values(), *self.outputs.values()]
+
 
 @dataclass
 class Batch:
@@ -79,7 +83,8 @@ def language_code(tag: str | None) -> str | None:
     if len(language) == 3:
         from langcodes import standardize_tag
 
-        language = standardize_tag(language)
+        language, *implied = standardize_tag(language).lower().split("-")  # `prs` is `fa-AF`.
+        subtags = subtags or implied
     if not subtags or not re.fullmatch("[a-z0-9]{2,4}", subtags[0]):
         return language
     return f"{language}_{subtags[0].title() if len(subtags[0]) == 4 else subtags[0].upper()}"

@@ -12,10 +12,13 @@ from typing import Any, Literal, Self
 
 from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import stream_lines, unpacked
+from mtcore.text.lines import stream_lines
+from mtcore.text.unpacking import read_bytes
 from workbench.validation import first_problem
 
 MAX_BYTES = 500_000_000
+# An empty row or value takes a byte or two in a file, but hundreds in memory.
+MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 2_000_000, 1000, 10_000_000
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 Role = Literal["source", "reference", "system", "post-edit", "documents", "domains"]
@@ -72,36 +75,46 @@ class InputFile:
 
     @cached_property
     def content(self) -> bytes:
-        with unpacked(self.path) as stream:
-            content = stream.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise UserError(f"{self}: over {MAX_BYTES // 10**6} MB when unpacked; split it")
-        return content
+        return read_bytes(self.path, MAX_BYTES)
 
     @cached_property
     def lines(self) -> list[str]:
+        check_count(self, self.content.count(b"\n"), MAX_ROWS, "lines")
         return list(stream_lines(io.BytesIO(self.content), str(self)))
 
     def objects(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """The objects of JSON Lines or of one JSON document, each with its place."""
-        from pydantic_core import from_json
-
         content = self.content.removeprefix(codecs.BOM_UTF8)
         if re.match(rb"\s*(\[|\{\s*\n)", content):
-            with checked(f"{self}: not valid JSON"):
-                document = from_json(content)
+            document = _json(str(self), content)
             items = document if isinstance(document, list) else [document]
+            check_count(self, len(items), MAX_ROWS, "items")
             yield from (_object(f"{self}, item {index}", item) for index, item in enumerate(items, 1))
             return
+        check_count(self, content.count(b"\n"), MAX_ROWS, "lines")
         for number, line in enumerate(io.BytesIO(content), 1):
             # Files joined with cat keep each one's byte order mark.
             if line := line.removeprefix(codecs.BOM_UTF8).strip():
-                try:
-                    item = from_json(line)
-                except ValueError as error:
-                    cause = str(error).replace(" at line 1 column ", " at column ")
-                    raise UserError(f"{self.at(number)}: not valid JSON: {cause}") from None
-                yield _object(self.at(number), item)
+                yield _object(place := self.at(number), _json(place, line))
+
+
+def check_count(place: object, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise UserError(f"{place}: over {limit:,} {things}; check that it is the right file, or split it")
+
+
+def _json(place: str, text: bytes) -> object:
+    from pydantic_core import from_json, to_jsonable_python
+
+    if len(text) > MAX_VALUES:
+        check_count(place, sum(map(text.count, b",[{")), MAX_VALUES, "values")
+    try:
+        value = from_json(text)
+    except ValueError as error:
+        cause = str(error).replace(" at line 1 column ", " at column ")
+        raise UserError(f"{place}: not valid JSON: {cause}") from None
+    # Python and pandas write NaN for a missing value, which JSON itself does not have.
+    return to_jsonable_python(value, inf_nan_mode="null") if b"NaN" in text or b"Infinity" in text else value
 
 
 def _object(place: str, item: object) -> tuple[str, dict[str, Any]]:

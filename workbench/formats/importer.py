@@ -63,14 +63,17 @@ class Import:
         # Files with source text come first, so that the others find their segments.
         batches = sorted(self._batches, key=lambda it: (not _has_sources(it[1]), it[0].role != "source"))
         _drop_blank_end(batches)
+        study.database.check_writable()
+        courier = Courier(study, self._deliveries, self.options, self.progress)
+        counts = wmt.paragraph_counts([batch for _, batch in batches])
+        for file, batch in batches:
+            if batch.is_documents:
+                wmt.split_documents(batch, counts, courier.placement.in_order())
+            courier.add(file, batch)
+        # Suggesting tags may take minutes, so the study is locked only after it. `take` checks again.
+        deliveries = courier.finish()
         with study.transaction():
-            courier = Courier(study, self._deliveries, self.options, self.progress)
-            counts = wmt.paragraph_counts([batch for _, batch in batches])
-            for file, batch in batches:
-                if batch.is_documents:
-                    wmt.split_documents(batch, counts, courier.placement.in_order())
-                courier.add(file, batch)
-            added = take(study, courier.finish())
+            added = take(study, deliveries)
             if any(batch.has_tags for _, batch in batches):
                 study.put_setting(INLINE_TAGS, True)
         for file, batch in batches:

@@ -4,15 +4,18 @@ import base64
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AfterValidator,
     AwareDatetime,
     Base64Bytes,
     BaseModel,
     BeforeValidator,
     Field,
     FiniteFloat,
+    StrictInt,
     model_validator,
 )
 from pydantic_core import to_jsonable_python
@@ -34,14 +37,20 @@ from workbench.records import (
     Status,
 )
 from workbench.study.archive import Archive
-from workbench.study.database import too_new
+from workbench.study.database import to_timestamp, too_new
 from workbench.study.intake import Delivery
 from workbench.study.schema import MIGRATIONS
+from workbench.validation import check_length
 
 # JSON allows these raw, but terminals obey them and many readers end a line at them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 _JSON = json.JSONEncoder(ensure_ascii=False)
 _LARGEST = 2**31 - 1
+
+
+def _storable(time: datetime) -> datetime:
+    to_timestamp(time)
+    return time
 
 
 def _read_status(value: object) -> object:
@@ -60,6 +69,14 @@ class _Error(BaseModel, extra="allow"):
     note: str | None = None
 
 
+class _Marks(BaseModel):
+    """The further keys that the judging screen writes and reads."""
+
+    flags: list[str] = []
+    dismissed: list[tuple[StrictInt, StrictInt]] = []
+    settles: list[str] = []
+
+
 class _Judgment(BaseModel, extra="allow", coerce_numbers_to_str=True):
     mt: str | None = None
     judge: str | None = None
@@ -73,7 +90,7 @@ class _Judgment(BaseModel, extra="allow", coerce_numbers_to_str=True):
     keystrokes: Annotated[int, Field(ge=0, le=_LARGEST)] | None = None
     id: str | None = None
     parent: str | None = None
-    time: AwareDatetime | None = None
+    time: Annotated[AwareDatetime, AfterValidator(_storable)] | None = None
 
     def check(self, source: str) -> None:
         if self.judge is None and (self.errors or self.status or self.post_edit is not None):
@@ -81,6 +98,9 @@ class _Judgment(BaseModel, extra="allow", coerce_numbers_to_str=True):
         if self.judge is not None and self.mt is None:
             raise ValueError("a judgment needs the translation; add it as 'mt'")
         _check_spelling(self)
+        check_length("its texts", source, self.mt, self.post_edit)
+        if self.model_extra:
+            _Marks.model_validate(self.model_extra)
         for index, error in enumerate(self.errors or ()):
             if error.category is None and self.status in (None, Status.CONFIRMED):
                 raise ValueError(f"errors[{index}]: a confirmed error needs a category")
@@ -122,6 +142,7 @@ class _Line(_Judgment):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         self.check(self.source)
+        check_length("references", *self.references or ())
         if (self.mt is not None or self.scores) and self.system is None:
             raise ValueError("a translation needs a 'system'; add its name, or give the file as NAME=FILE")
         if self.status is Status.WITHDRAWN:

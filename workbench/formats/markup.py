@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from mtcore.base.errors import UserError
+from workbench.formats.files import MAX_VALUES, check_count
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -13,6 +14,7 @@ MAX_DEPTH = 100
 
 
 def parse(content: bytes, name: str) -> Element:
+    check_count(name, content.count(b"<"), MAX_VALUES, "tags")
     content = content.lstrip(b" \t\r\n")
     try:
         # Large text nodes are allowed, since translation tools embed whole documents in XLIFF.

@@ -9,10 +9,11 @@ from itertools import combinations, product
 from mtcore.base.errors import UserError
 from workbench.formats.columns import fold
 from workbench.formats.entries import Batch, Entry, Languages, language_code, language_pair
-from workbench.formats.files import InputFile, checked
+from workbench.formats.files import InputFile, check_count, checked
 from workbench.formats.grids import read_grids
 from workbench.records import Outcome, Preference
 
+_MAX_IDENTICAL = 100  # Each two of them make a pair.
 _NEEDED = {"srcindex", "judgeid", "system1id", "system1rank", "system2id", "system2rank"}
 
 
@@ -50,6 +51,7 @@ def _ranked(row: Mapping[str, str]) -> Iterator[tuple[list[str], int]]:
     """`A+B` names systems with identical output. A rank of -1 means that the judge skipped."""
     for slot in range(1, 6):
         if (names := row.get(f"system{slot}id")) and (rank := _integer(row, f"system{slot}rank")) > 0:
+            check_count(f"system{slot}Id", names.count("+") + 1, _MAX_IDENTICAL, "systems")
             yield sorted(names.split("+")), rank
         elif not names and slot <= 2:
             raise UserError(f"system{slot}Id is empty; name the system")

@@ -4,17 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import count
-from statistics import fmean
+from statistics import mean
 
 from mtcore.base.errors import UserError
 from workbench.formats import spans
 from workbench.formats.columns import Columns, fold
 from workbench.formats.entries import UNNAMED, Batch, Entry, Languages, Mark, Rating, language_pair
-from workbench.formats.files import InputFile, checked
+from workbench.formats.files import MAX_VALUES, InputFile, check_count, checked
 from workbench.formats.grids import HEADER_WITHIN, Grid, read_grids
 from workbench.formats.scores import NUMBER, parse_score
 from workbench.formats.wmt import describe_document
-from workbench.validation import plural
+from workbench.validation import check_length, plural
 
 NULL = "\0"
 """The cell of a JSON null. It means that there is no such text, which differs from an empty one."""
@@ -57,8 +57,11 @@ class _Reader:
         self._from_zero = False
 
     def read(self, grid: Grid) -> None:
-        columns, rows = Columns(grid.header, self._file.options), list(grid.rows)
+        columns, rows = Columns(grid.header, self._file.options), []
         columns.check(str(self._file), self._file.options.columns)
+        for row in grid.rows:
+            rows.append(row)
+            check_count(self._file, len(rows) * len(grid.header), MAX_VALUES, "cells")
         self._from_zero |= columns.counts_from_zero()
         systems = self._system_columns(columns, [cells for _, cells in rows])
         width = len(grid.header)
@@ -174,6 +177,7 @@ class _Reader:
             return min(old, new, key=len)
         from rapidfuzz.fuzz import ratio
 
+        check_length(f"the {what}", old, new)
         if not (_is_rating(cells) and cells.get("segment") and ratio(old, new) >= _ALIKE):
             raise UserError(
                 f"an earlier row has another {what} for this segment; give each its own id or system"
@@ -190,7 +194,7 @@ class _Reader:
 
     def finish(self) -> Batch:
         for (key, system, metric), by_judge in self._scores.items():
-            self._entries[key].scores[system, metric] = fmean(by_judge.values())
+            self._entries[key].scores[system, metric] = mean(by_judge.values())
         if self._checks:
             self._notes.append(f"left out {plural(self._checks, 'row')} that test the raters' attention")
         if self._textless:

@@ -14,6 +14,7 @@ def fetch_test_set(
 ) -> tuple[LanguagePair, list[InputFile]]:
     """Its language pair, and the files of its source, references and documents."""
     from sacrebleu.dataset import DATASETS
+    from sacrebleu.utils import SACREBLEU_DIR
 
     name = name.strip()
     dataset = DATASETS.get(name) or DATASETS.get(name.lower())
@@ -31,10 +32,12 @@ def fetch_test_set(
         with progress.task(f"Getting {name}"):
             fields = dict(zip(dataset.fieldnames(pair), dataset.get_files(pair), strict=True))
             references = dataset.get_reference_files(pair)
-    except (OSError, SystemExit) as error:  # sacrebleu exits on a bad certificate or checksum.
-        cause = getattr(error, "reason", error) if isinstance(error, OSError) else "the download is faulty"
+    except (Exception, SystemExit) as error:  # sacrebleu exits on a bad certificate or checksum.
+        cause = getattr(error, "reason", error) if isinstance(error, Exception) else "the download is faulty"
+        # It keeps a faulty download, and would never fetch that again.
         raise UserError(
-            f"the test set {name} cannot be fetched ({cause}); try again, or give --source"
+            f"the test set {name} cannot be fetched ({cause}); delete {Path(SACREBLEU_DIR, dataset.name)} "
+            "and try again, or give --source"
         ) from None
     files = [
         InputFile(Path(fields["src"]), "source"),

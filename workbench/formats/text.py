@@ -47,7 +47,7 @@ def read(file: InputFile) -> Batch:
 
 def is_blank(entry: Entry) -> bool:
     """Whether the entry is no more than an empty line."""
-    texts = [entry.source, entry.document, *entry.references.values(), *entry.outputs.values()]
+    texts = [entry.document, *entry.texts]
     texts += [rating.post_edit if rating.marks is None else "rated" for rating in entry.ratings]
     return not entry.scores and not any(text and text.strip() for text in texts)
 

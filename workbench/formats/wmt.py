@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from mtcore.base.errors import UserError
 from workbench.formats.entries import UNNAMED, Batch, Entry, Languages, language_code, language_pair
 from workbench.formats.files import InputFile, checked
 from workbench.records import Segment
 from workbench.validation import plural
+
+if TYPE_CHECKING:
+    from workbench.formats.markup import Element
 
 _SGML_TAG = re.compile(r"<(srcset|refset|tstset|doc|seg)\b((?:[^<>\"]|\"[^\"]*\")*+)>", re.IGNORECASE)
 _SGML_END = re.compile(r"</seg\s*>|<seg\s+id\b", re.IGNORECASE)
@@ -21,9 +25,8 @@ _PARAGRAPH_BREAK = re.compile(r"\r?\n(?:[ \t]*\r?\n)+")
 def read_sgml(file: InputFile) -> Batch:
     """It is not XML: `&` and `<` may stand bare in a segment."""
     entries: dict[tuple[str, str], Entry] = {}
-    languages: Languages = (None, None)
+    named = re.search(r"\.(?!src\.)([a-z]{2,3})\.sgml?$", file.name)  # `srclang` is mostly "any".
     for place, kind, keys, text in _sgml_segments(file):
-        named = re.search(r"\.([a-z]{2,3})\.sgml?$", file.name)  # `srclang` is mostly "any".
         source = language_code(keys.get("srclang")) or (named[1] if named and kind == "srcset" else None)
         languages = (source, language_code(keys.get("trglang")))
         document = keys.get("docid", "")
@@ -109,12 +112,18 @@ def read_xml(file: InputFile) -> Batch:
                     )
                     if side is sources:
                         entry.source = text
-                    elif str(side.tag).endswith("ref"):
-                        entry.references[side.get("translator", "")] = text
                     else:
-                        entry.outputs[side.get("system", UNNAMED)] = text
+                        _add_translation(entry, side, text, place)
             entries += _in_order(own)
     return Batch(entries)
+
+
+def _add_translation(entry: Entry, side: "Element", text: str, place: str) -> None:
+    is_reference = str(side.tag).endswith("ref")
+    texts, role = (entry.references, "translator") if is_reference else (entry.outputs, "system")
+    if (name := side.get(role, UNNAMED)) in texts:
+        raise UserError(f"{place}: the {role} '{name}' has this segment already; mend its id or its {role}")
+    texts[name] = text
 
 
 def read_jsonl(file: InputFile) -> Batch:
@@ -161,9 +170,7 @@ def paragraph_counts(batches: Sequence[Batch]) -> dict[str | None, int]:
     counts: dict[str | None, set[int]] = {}
     for batch in batches:
         for entry in batch.entries if batch.is_documents else ():
-            counts.setdefault(entry.document, set()).update(
-                len(_paragraphs(it)) for it in _texts(entry) if it
-            )
+            counts.setdefault(entry.document, set()).update(len(_paragraphs(it)) for it in entry.texts if it)
     return {document: sizes.pop() if len(sizes) == 1 else 1 for document, sizes in counts.items()}
 
 
@@ -194,10 +201,6 @@ def split_documents(batch: Batch, counts: Mapping[str | None, int], known: Seque
         batch.notes.append(
             f"kept {plural(whole, 'document')} in one piece, since the paragraphs do not match"
         )
-
-
-def _texts(entry: Entry) -> list[str | None]:
-    return [entry.source, *entry.references.values(), *entry.outputs.values()]
 
 
 def _paragraphs(text: str) -> list[str]:

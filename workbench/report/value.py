@@ -25,7 +25,6 @@ from workbench.analysis.tally import FACETS, Tally
 from workbench.records import Status
 from workbench.report.figures import Comparison, Contest, Evidence, Report, Sentence, SystemReport
 from workbench.study import Study
-from workbench.study.verdicts import judging_order
 
 FIGURES = ("errors_per_sentence", "errors_per_100_words", "mqm", "hter", "bleu", "chrf", "ter")
 UNCONFIRMED = (Status.SUGGESTED, Status.CARRIED)
@@ -76,7 +75,7 @@ def build_report(
         for system, tally in tallies.items()
     }
     imported = {system: scores.imported(ledger, system) for system in tallies}
-    order = [ledger.places[number] for number in judging_order(study)]
+    order = [ledger.places[number] for number in study.sample()]
     sample = study.settings.sample
     blame = {system: attribute(study, tally) for system, tally in tallies.items()}
     systems = {

@@ -80,8 +80,8 @@ def _adopt(study: Study, category: Category, groups: list[str]) -> None:
     head = study.setting("taxonomy")
     for group in groups:
         head["groups"].setdefault(group, []).append(category.id)
-    study.put_setting("taxonomy", head)
     is_taken = any(it.key == category.key for it in study.taxonomy.categories)
+    study.put_setting("taxonomy", head)
     study.categories.add(replace(category, key=None) if is_taken else category)
 
 

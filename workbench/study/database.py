@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -214,4 +214,6 @@ def to_json(value: object) -> str:
 
 def to_timestamp(time: datetime) -> str:
     """Text that sorts as the times do."""
+    if not MINYEAR < time.year < MAXYEAR:  # There must be room for a time zone, and for a later revision.
+        raise UserError(f"{time:%Y-%m-%d} cannot be the date of any work; mend it")
     return time.astimezone(UTC).isoformat(timespec="microseconds")

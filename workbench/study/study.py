@@ -100,6 +100,8 @@ class Study:
         return list(map(_segment, self.database.run(f"{_SEGMENTS} ORDER BY number")))
 
     def segment(self, number: int) -> Segment | None:
+        if number.bit_length() > 63:  # SQLite has no such integer.
+            return None
         return next(map(_segment, self.database.run(f"{_SEGMENTS} WHERE number = ?", [number])), None)
 
     def put_segments(self, segments: Iterable[Segment]) -> None:

@@ -85,9 +85,3 @@ def read_outputs(study: Study, system: str) -> list[tuple[int, str]]:
 def read_statistics(study: Study, metric: str) -> dict[int, bytes]:
     """All that are stored, which is quicker than looking up most of them."""
     return dict(study.database.run("SELECT digest, counts FROM statistics WHERE metric = ?", [metric]))
-
-
-def judging_order(study: Study) -> list[int]:
-    """The numbers of the sampled segments, in the random order in which judges meet them."""
-    rows = study.database.run("SELECT number FROM segments WHERE sampled = TRUE ORDER BY rank, number")
-    return [number for (number,) in rows]
