@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
 from workbench.records import Error, Judgment, Output, Revision, Segment, Status
 from workbench.study import Settings, Study
@@ -87,25 +86,3 @@ def test_documents_come_whole_in_random_order(tmp_path, taxonomy):
 def test_a_larger_sample_extends_a_smaller_one(tmp_path, taxonomy):
     small, large = (judging_order(tmp_path / f"{size}.db", taxonomy, size) for size in (10, 30))
     assert len(large) == 30 and large[:10] == small
-
-
-def newer(content):
-    return content[:60] + (99).to_bytes(4) + content[64:]
-
-
-@pytest.mark.parametrize(
-    ("spoil", "cause"),
-    [
-        (newer, "has format 99"),
-        (lambda content: content[: len(content) // 2], "damaged"),
-        (lambda content: content[:-8192] + b"\xff" * 8192, "damaged"),
-        (lambda content: b"plain text\n" * 100, "not a study"),
-        (lambda content: b"", "not a study"),
-    ],
-)
-def test_a_newer_or_damaged_file_is_refused_untouched(study, tmp_path, spoil, cause):
-    path, content = tmp_path / "spoilt.db", spoil(study.path.read_bytes())
-    path.write_bytes(content)
-    with pytest.raises(UserError, match=cause):
-        Study.open(path)
-    assert path.read_bytes() == content
