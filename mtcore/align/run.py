@@ -42,7 +42,8 @@ def read_lesson(
     source: Path, target: Path, links: Path, method: str | None, dictionary: Path | None
 ) -> Lesson:
     """Finds the user's mistakes before the long work starts."""
-    from mtcore.align.supervised import METHODS, Annotated, read_dictionary
+    from mtcore.align.supervised import METHODS, Annotated
+    from mtcore.text.word_lists import read_dictionary
 
     if method and method not in METHODS:
         raise UserError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")

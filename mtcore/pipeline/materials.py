@@ -18,6 +18,7 @@ from mtcore.pipeline.config import Config
 from mtcore.syntax.treebanks import Analysis, read_trees
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines, read_parallel
+from mtcore.text.word_lists import read_dictionary
 
 _COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
 
@@ -67,9 +68,7 @@ def read_materials(
     found = Materials(texts.copy(), read_corpus(dev, languages))
     found.monolingual = [line for path in extras.get("monolingual", ()) for line in read_lines(path)]
     if dictionary := extras.get("dictionary"):
-        from mtcore.align.supervised import read_dictionary
-
-        source, target = map(list, zip(*read_dictionary(dictionary), strict=True))
+        source, target = map(list, zip(*read_dictionary(dictionary, languages), strict=True))
         found.corpora.append(Corpus("dictionary", source, target, is_dictionary=True))
     if gold := extras.get("gold"):
         found.lesson = read_lesson(*gold, config.align.method, None)

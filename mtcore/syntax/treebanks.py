@@ -74,7 +74,7 @@ def _conllu(path: Path, text: Sequence[str]) -> Iterator[_Sentence]:
 
 
 def _dependencies(path: Path, rows: Sequence[tuple[int, str]]) -> _Sentence:
-    words, parse, joined = [], Parse([], []), 0
+    words, parse, joined = list[str](), Parse([], []), 0
     for number, row in rows:
         fields = row.split("\t")
         if (

@@ -16,7 +16,7 @@ _REASONS = {"extra_forbidden": "no such setting", "model_type": "must hold `name
 def load_settings(path: Path, kind: type[_Settings], remedy: str) -> _Settings:
     root = read_yaml(path)
     try:
-        given = root and yaml.constructor.SafeConstructor().construct_document(root)  # type: ignore[no-untyped-call]
+        given = root and yaml.constructor.SafeConstructor().construct_document(root)
     except Exception as error:  # PyYAML lets through whatever a value such as `2027-13-01` raises.
         raise refusal(path, error) from None
     try:

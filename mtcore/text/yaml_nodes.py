@@ -17,9 +17,9 @@ def read_yaml(path: Path) -> yaml.Node | None:
     """None for an empty file."""
     text = "\n".join(stream_lines(io.BytesIO(read_bytes(path, MAX_BYTES)), str(path)))
     try:
-        _check_size(yaml.parse(text, yaml.SafeLoader))
+        _check_size(path, yaml.parse(text, yaml.SafeLoader))
         root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
-        _check_keys(root)
+        _check_keys(path, root)
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # The last two come of a wrong escape.
         raise refusal(path, error) from None
     return root
@@ -27,11 +27,11 @@ def read_yaml(path: Path) -> yaml.Node | None:
 
 def refusal(path: Path, error: Exception) -> UserError:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return UserError(f"{path}, line {error.problem_mark.line + 1}: not valid YAML: {error.problem}")
-    return UserError(f"{path}: not valid YAML: {str(error).splitlines()[0]}")
+        return UserError(f"{path}, line {error.problem_mark.line + 1}: not YAML: {error.problem}")
+    return UserError(f"{path}: not YAML: {str(error).splitlines()[0]}")
 
 
-def _check_size(events: Iterable[yaml.Event]) -> None:
+def _check_size(path: Path, events: Iterable[yaml.Event]) -> None:
     """An alias counts as all that it stands for, so that a few lines cannot grow to billions of values."""
     values = 0
     sizes: dict[str | None, int] = {}
@@ -48,10 +48,10 @@ def _check_size(events: Iterable[yaml.Event]) -> None:
             values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(opened) > MAX_DEPTH or values > MAX_VALUES:
             problem = f"over {MAX_DEPTH} levels or, with its aliases, {MAX_VALUES:,} values; simplify it"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
+            raise UserError(f"{path}: {problem}")
 
 
-def _check_keys(root: yaml.Node | None) -> None:
+def _check_keys(path: Path, root: yaml.Node | None) -> None:
     """YAML forbids a key twice, but PyYAML would silently take the second."""
     pending = [root]
     while pending:
@@ -64,6 +64,6 @@ def _check_keys(root: yaml.Node | None) -> None:
                 pending.append(value)
                 if isinstance(key, yaml.ScalarNode):
                     if key.value in seen:
-                        problem = f"'{key.value}' is given twice; keep one"
-                        raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                        line = key.start_mark.line + 1
+                        raise UserError(f"{path}, line {line}: '{key.value}' is given twice; keep one")
                     seen.add(key.value)

@@ -86,7 +86,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(name, tmp_path):
         ("brackets", "(S " * 10**5 + "x" + ")" * 10**5, "nest over 1,000 deep"),
         ("conllu", CONLLU.replace("3-4", "3-99999"), "line 4: 3-99999 is no range"),
         ("config", "lm: {order: 3}\nlm: {order: 4}", "line 2: .*'lm' is given twice"),
-        ("config", "lm: {order: 2027-13-01}", "not valid YAML"),
+        ("config", "lm: {order: 2027-13-01}", "not YAML"),
         ("config", "lm: &a {<<: *a}", "with its aliases"),
         ("words", "Platte\tdisk\nhard disk\n", "line 2: a row needs a term and its translation"),
         ("words", "de,fr\nHaus,maison\n", "line 1: the header has no column for en"),

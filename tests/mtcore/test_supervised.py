@@ -8,7 +8,7 @@ from scipy.stats import chi2_contingency
 
 from mtcore.align import unsupervised
 from mtcore.align.gold import Gold, read_gold, score
-from mtcore.align.supervised import METHODS, Annotated, SupervisedAligner, counts, read_dictionary, train
+from mtcore.align.supervised import METHODS, Annotated, SupervisedAligner, counts, train
 from mtcore.align.supervised.features import likelihood_ratio
 from mtcore.align.supervised.model import teach
 from mtcore.align.supervised.units import Side, joined
@@ -149,15 +149,6 @@ def test_mistakes_are_named(toy, plain):
         train("best", plain, toy[:2], toy)
     with pytest.raises(UserError, match="no sure links"):
         train(None, plain, toy[:2], annotate([(["1é"], ["1yyy"], [])]))
-
-
-def test_reading_a_dictionary(tmp_path):
-    path = tmp_path / "words"
-    path.write_bytes('\ufeff"Haus"\t"house"\t0.9\r\n\r\nzu Hause ||| at home\nTür door\nleer\t\n'.encode())
-    assert read_dictionary(path) == [("Haus", "house"), ("zu Hause", "at home"), ("Tür", "door")]
-    path.write_text("Haus\thouse\nzu Hause at home\n")
-    with pytest.raises(UserError, match="line 2: put a tab"):
-        read_dictionary(path)
 
 
 def test_a_hundred_gold_pairs_cut_the_error_rate_by_a_fifth(data):

@@ -36,7 +36,7 @@ def test_a_list_of_names_is_enough_and_fields_may_be_in_any_case(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("name: x\ncategories: [\n", "line 2: not valid YAML"),
+        ("name: x\ncategories: [\n", "line 2: not YAML"),
         ("name: x\ncategories: []", "line 2: it has no categories"),
         ("", "it has no categories"),
         ("- a\n- b", "line 1: expected lines of"),

@@ -1,42 +1,20 @@
 """A user's bilingual dictionary, as evidence for links."""
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from mtcore.align.supervised.units import Side, Table, Text, joined, lengths_of
 from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged
-from mtcore.base.errors import UserError
 from mtcore.base.hashing import factorize
 from mtcore.base.progress import Progress
-from mtcore.text.lines import read_lines
 
 Entries = Sequence[tuple[str, str]]
 """A source word or phrase, and a translation of it."""
 
 _UNITS = ("form", "stem")  # A dictionary lists base forms, so stems are matched too.
 _LONGEST_ENTRY = 4  # Longer ones are examples, and say little about any two words.
-_QUOTED = re.compile(r'^"(.+)"$')
-_COLUMNS = re.compile(r"\t|\|\|\|")
-
-
-def read_dictionary(path: Path) -> list[tuple[str, str]]:
-    """Lines of `source TAB target`, `source ||| target` or two words. Further columns are ignored."""
-    entries = []
-    for number, line in enumerate(read_lines(path), 1):
-        columns = [_QUOTED.sub(r"\1", column.strip()) for column in _COLUMNS.split(line)]
-        if len(columns) == 1 and len(line.split()) == 2 and not re.search("[,;] ", line):
-            columns = line.split()
-        if len(columns) > 1 and all(columns[:2]):
-            entries.append((columns[0], columns[1]))
-        elif len(columns) == 1 and columns[0]:
-            raise UserError(f"{path}, line {number}: put a tab between the source word and its translation")
-    if not entries:
-        raise UserError(f"{path} has no entries; write a source word, a tab and its translation on each line")
-    return entries
 
 
 def index_for(text: Text, entries: Entries, progress: Progress) -> Table:
