@@ -11,10 +11,10 @@ import numpy as np
 
 from mtcore.align.counts import Pairs, Table, count_of, tabulate
 from mtcore.align.hmm import row_start
-from mtcore.align.lanes import LANES, load, spread, store
 from mtcore.align.spelling import likeness
 from mtcore.base.arrays import Array
 from mtcore.base.kernels import ZERO, helper, inline
+from mtcore.base.lanes import LANES, load, spread, store
 
 WORD = np.dtype(
     [

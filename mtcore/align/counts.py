@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.align.lanes import KEYS, first_or_zero
 from mtcore.base.arrays import Array, offsets_of
 from mtcore.base.hashing import after, home, pack_all
 from mtcore.base.kernels import inline, kernel
+from mtcore.base.lanes import KEYS, first_or_zero
 
 UNSEEN = 0
 """The number of any word that training did not meet. It is in no pair, and so marks a free slot."""

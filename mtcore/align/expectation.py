@@ -16,9 +16,9 @@ from mtcore.align.hmm import (
     row_start,
     set_jumps,
 )
-from mtcore.align.lanes import LANES, load, spread, store, total
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.kernels import ZERO, helper, inline, kernel, row_of
+from mtcore.base.lanes import LANES, load, spread, store, total
 from mtcore.text.links import LINK, Bitext
 
 CANDIDATE = np.dtype([*LINK.descr, ("forward", "f4"), ("backward", "f4"), ("chance", "f4")])

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.align.lanes import LANES, Lanes, load, spread, store, total
 from mtcore.base.arrays import Array
 from mtcore.base.kernels import ZERO, helper, inline
+from mtcore.base.lanes import LANES, Lanes, load, spread, store, total
 
 REACH = 7
 FAR = 2 * REACH + 1

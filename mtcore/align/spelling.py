@@ -6,9 +6,9 @@ from itertools import filterfalse
 
 import numpy as np
 
-from mtcore.align.lanes import count_bits
 from mtcore.base.arrays import Array, offsets_of
 from mtcore.base.kernels import ZERO, inline
+from mtcore.base.lanes import count_bits
 
 STEM_LETTERS = 4
 _SHORT = 3  # Letter pairs that count as unshared, since short words are often alike by accident.

@@ -1,7 +1,7 @@
 """The `mtcore` command. Commands import what they need when they run, so that it starts quickly."""
 
 from mtcore.base.commands import program, run
-from mtcore.cli import align, exchange, explain, models, neural, rescore
+from mtcore.cli import align, exchange, explain, models, neural, rescore, topics
 
 app = program(
     "mtcore",
@@ -12,6 +12,7 @@ app = program(
     align.app,
     exchange.app,
     neural.app,
+    topics.app,
 )
 
 

@@ -80,6 +80,40 @@ def _total(_typing: Any, _lanes: Any) -> Any:
     return types.float32(_LANES), emit
 
 
+def _running_totals(_typing: Any, _lanes: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        for step in (1, 2, 4, 8):
+            places = ir.VectorType(ir.IntType(32), LANES)(list(range(LANES - step, 2 * LANES - step)))
+            sums = builder.fadd(sums, builder.shuffle_vector(_VECTOR(None), sums, places))
+        return sums
+
+    return _LANES(_LANES), emit
+
+
+def _last(_typing: Any, _lanes: Any) -> Any:
+    place = ir.IntType(32)(LANES - 1)
+    return types.float32(_LANES), lambda _context, builder, _, it: builder.extract_element(it[0], place)
+
+
+def _count_below(_typing: Any, _lanes: Any, limit: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        below = builder.fcmp_ordered("<", arguments[0], _as_lanes(context, builder, arguments[1], limit))
+        return builder.ctpop(builder.zext(builder.bitcast(below, ir.IntType(LANES)), ir.IntType(64)))
+
+    return types.int64(_LANES, limit), emit
+
+
+def _prefetch(_typing: Any, array: Any, _place: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, number = _address(context, builder, signature, arguments), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [address, number(0), number(3), number(1)])  # To read, into every data cache.
+
+    return (types.void(array, types.intp), emit) if _is_flat(array) else None
+
+
 def _first_or_zero(_typing: Any, array: Any, _place: Any, _wanted: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature, arguments), _KEYS.as_pointer())
@@ -127,6 +161,11 @@ load = cast(Callable[[Array, int], Lanes], intrinsic(_load))
 """The values from a place in the flattened array onwards."""
 store = cast(Callable[[Array, int, Lanes], None], intrinsic(_store))
 total = cast(Callable[[Lanes], float], intrinsic(_total))
+running_totals = cast(Callable[[Lanes], Lanes], intrinsic(_running_totals))
+last = cast(Callable[[Lanes], float], intrinsic(_last))
+count_below = cast(Callable[[Lanes, float], int], intrinsic(_count_below))
+prefetch = cast(Callable[[Array, int], None], intrinsic(_prefetch))
+"""Start to fetch what `load` will soon be asked for."""
 count_bits = cast(Callable[[int], int], intrinsic(_count_bits))
 first_or_zero = cast(Callable[[Array, int, int], int], intrinsic(_first_or_zero))
 """Which of the KEYS int32 values from a place onwards is the first to be the wanted one or 0; else KEYS."""
