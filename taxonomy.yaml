@@ -3,7 +3,7 @@
 # terminology, the faults of neural systems and LLMs, and each operation without a word class.
 # The definitions and examples are model-written. In an example, [a → b] is the correction.
 #
-# A category's id never changes, so that its name can. docs/taxonomy.md describes the fields.
+# A category's id never changes, so that its name can. docs/configuration.md describes the fields.
 
 name: koehn
 

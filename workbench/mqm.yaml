@@ -1,5 +1,5 @@
 # The MQM categories of the WMT evaluations. The definitions and examples are model-written.
-# In an example, [a → b] is the correction. docs/taxonomy.md describes the fields.
+# In an example, [a → b] is the correction. docs/configuration.md describes the fields.
 
 name: mqm
 

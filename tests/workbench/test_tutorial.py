@@ -1,49 +1,26 @@
-import io
 import json
 import re
-import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-import pytest
-
-from mtcore import cli as mtcore
 from mtcore.pipeline.model import Model
-from workbench import cli
+from tests.workbench.manual import PAGES, Shell, examples
+from tests.workbench.piloting import own_preferences as own_preferences
 
-TUTORIAL = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text()
-PROGRAMS = {"workbench": cli.main, "mtcore": mtcore.main}
+TUTORIAL = PAGES["tutorial.md"].read_text()
 
 
-def test_the_tutorial_does_what_it_says(demo, samples, tmp_path, monkeypatch, capfd):
-    def run(line):
-        """Ours run in this process, which loads the kernels only once."""
-        program, *arguments = shlex.split(line)
-        if program not in PROGRAMS or "<" in arguments:
-            subprocess.run(line, shell=True, check=True)
-        else:
-            monkeypatch.setattr(sys, "argv", [program, *arguments])
-            with pytest.raises(SystemExit) as stop:
-                PROGRAMS[program]()
-            assert not stop.value.code, (line, capfd.readouterr().err)
-        return capfd.readouterr().out
-
+def test_the_tutorial_does_what_it_says(demo, samples, tmp_path, monkeypatch):
     def value(line):
         return json.loads(run(f"workbench {line} --format json"))
 
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
-    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    run = Shell(tmp_path, monkeypatch)
     Path("samples").symlink_to(samples)
     shutil.copytree(demo, "demo")
     # The study names the shared model, which has to stay as it is.
     run("workbench explain demo/demo.db --model demo/model")
     first = Model.open(Path("demo/model")).fingerprint
-    said = {
-        line: run(line) for it in re.findall(r"```sh\n(.*?)```", TUTORIAL, re.S) for line in it.splitlines()
-    }
+    said = {text: run(text) for language, text in examples("tutorial.md") if language == "sh"}
 
     def output(part):
         return next(text for line, text in said.items() if part in line)
