@@ -119,7 +119,7 @@ def fix(
 
 
 def _source(study: "Study", number: int) -> str:
-    if segment := 0 < number < 2**63 and study.segment(number):
+    if segment := study.segment(number):
         return segment.source
     raise UserError(f"{study.path} has no segment {number}; 'workbench report --segments' lists them")
 

@@ -22,7 +22,7 @@ from workbench.study import Study
 from workbench.study.options import read_options
 from workbench.study.queue import Queue
 from workbench.study.statistics import digest
-from workbench.validation import clean_name
+from workbench.validation import check_length, clean_name
 
 
 class Session:
@@ -90,6 +90,7 @@ class Session:
         if self.sheet.untagged():
             raise UserError("every edit needs a category; tag it, or take it back")
         check_placeholders(self.sheet.item.segment.source, self.sheet.item.mt, self.sheet.post_edit)
+        check_length("the post-edit", self.sheet.post_edit)
         self._conclude(Status.CONFIRMED)
 
     def skip(self) -> None:
@@ -112,7 +113,7 @@ class Session:
     def open(self, number: int, system: str | None = None) -> None:
         """Turn to any system's output of any segment; with no system, to its first unjudged output."""
         self.drafts.flush()
-        items = self.items(number, system) if 0 < number < 2**63 else []
+        items = self.items(number, system)
         chosen = [item for item in items if system is None or system in item.systems]
         if not chosen:
             raise UserError(f"there is no translation of segment {number}")

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mtcore.base.errors import UserError
 from mtcore.text.lines import read_parallel
 from workbench.edits.suggest import Suggester, Triple
 from workbench.records import Judgment, Output, Record, Segment, Status
-
-MAX_LINE_CHARACTERS = 100_000  # The memory that a diff needs grows with the square of its length.
+from workbench.validation import check_length
 
 
 def read_triples(source: Path, mt: Path, post_edit: Path) -> list[Triple]:
@@ -16,10 +14,7 @@ def read_triples(source: Path, mt: Path, post_edit: Path) -> list[Triple]:
     texts = read_parallel(paths)
     for path, lines in zip(paths, texts, strict=True):
         for number, line in enumerate(lines, 1):
-            if len(line) > MAX_LINE_CHARACTERS:
-                raise UserError(
-                    f"{path}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; put one segment a line"
-                )
+            check_length(f"{path}, line {number}", line)
     return list(zip(*texts, strict=True))
 
 
