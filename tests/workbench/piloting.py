@@ -22,6 +22,8 @@ PATIENCE = 120
 @pytest.fixture(autouse=True)
 def own_preferences(tmp_path, monkeypatch):
     monkeypatch.setattr("workbench.tui.keymap.user_config_path", lambda name: tmp_path / name)
+    # On a busy machine, even an answer that is ready may take longer to arrive.
+    monkeypatch.setattr("workbench.tui.judging.advice._PATIENCE_SECONDS", PATIENCE)
 
 
 class Parrot:

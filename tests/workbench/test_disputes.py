@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from workbench.judging.disputes import Settling, find_disputes
+from workbench.judging.disputes import find_disputes
+from workbench.judging.settling import Settling
 from workbench.records import Error, Judgment, Status
 from workbench.report.value import Options, build_report
 from workbench.study import Study

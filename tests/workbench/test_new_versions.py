@@ -118,11 +118,14 @@ def test_but_it_is_if_an_error_was_only_marked(make_study):
         assert [it.category for it in session.sheet.errors] == [marked.category]
 
 
-async def test_a_version_is_made_in_the_background_judged_and_compared(study):
+async def test_a_version_is_made_in_the_background_judged_and_compared(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "x").write_text("until [ -e gate ]; do sleep 0.05; done; sed s/^/x/")
     judge_old(study)
     async with judging(study) as pilot:
-        await start(pilot, "sed s/^/x/")
+        await start(pilot, "sh x")
         await burst(pilot, "escape", *"Typed ")
+        (tmp_path / "gate").touch()
         await until(pilot, lambda: "v2 ready" in shown(pilot))
         assert pilot.app.session.sheet.post_edit.startswith("Typed ")
         await burst(pilot, "alt+r", "enter")

@@ -176,19 +176,24 @@ async def test_a_muddle_a_skip_and_undo_back_through_both(study):
 async def test_the_mouse_marks_resizes_selects_and_tags(study):
     async def drag(first, last):
         await pilot.mouse_down(offset=place(pilot, first))
+        await burst(pilot)
         await pilot.mouse_up(offset=place(pilot, last))
+        await burst(pilot)
+
+    async def click(text):
+        await pilot.click(offset=place(pilot, text))
+        await burst(pilot)
 
     study.database.run("UPDATE segments SET refs = '[]'")
     async with judging(study) as pilot:
         await drag("hope on", "on good")
         await drag("on¹", "news")
         await drag("hoffen", "gute")
-        await pilot.click(offset=place(pilot, "Wrong content word - verb"))
+        await click("Wrong content word - verb")
         [error] = pilot.app.session.sheet.errors
         assert error == Error("Wrong content word - verb", ((8, 20),), source_spans=((4, 19),))
-        await pilot.click(offset=place(pilot, "good"))
-        await pilot.click(offset=place(pilot, "Delete"))
-        await burst(pilot)
+        await click("good")
+        await click("Delete")
         assert errors(pilot) == []
 
 

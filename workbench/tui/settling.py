@@ -13,9 +13,10 @@ from workbench.analysis.agreement import Agreement, Level, Pairing
 from workbench.analysis.ledger import Ledger
 from workbench.analysis.selection import Selection
 from workbench.judging.background import Watcher
-from workbench.judging.disputes import Dispute, Settling, find_disputes
+from workbench.judging.disputes import Dispute, find_disputes
 from workbench.judging.revising import Revising
 from workbench.judging.session import Session
+from workbench.judging.settling import Settling
 from workbench.judging.worksheet import Work
 from workbench.records import Judgment, Status
 from workbench.study import Study
