@@ -1,13 +1,11 @@
-"""Time `workbench compare` beside compare-mt, and check its p-values and its false alarms.
+"""Time `compare` beside compare-mt and the metrics beside sacrebleu, and check p-values and false alarms.
 
 python benchmarks/compare.py --data DIR [--compare-mt PATH] [--trials N]
 """
 
 import argparse
-import os
+import shlex
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -15,11 +13,12 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.significance import PairedTest
 
 from mtcore.base import bootstrap
 from mtcore.text.lines import read_lines
+from speed import processes
 from workbench.analysis import scores
 from workbench.analysis.ledger import Ledger
 from workbench.analysis.metrics import Metrics
@@ -28,17 +27,13 @@ from workbench.analysis.versions.rates import LEVEL, by_segment, holm, paired_te
 from workbench.report.comparison.value import build_comparison
 from workbench.study import Study
 
-WORKBENCH = Path(sys.executable).with_name("workbench")
 SYSTEMS = ("Online-B", "Online-W", "Lan-Bridge", "JDExploreAcademy")
 
 
 def timed(*command: object) -> tuple[float, float]:
     """Wall and CPU seconds."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    usage = processes.timed(shlex.join(map(str, command)))
+    return usage.wall, usage.cpu
 
 
 def speed(study: Path, folder: Path, peer: Path | None) -> None:
@@ -47,15 +42,26 @@ def speed(study: Path, folder: Path, peer: Path | None) -> None:
     copy, runs = study.with_name("copy.db"), {"workbench": [], "compare-mt": []}
     for _ in range(3):
         shutil.copy(study, copy)
-        runs["workbench"].append(timed(WORKBENCH, "compare", copy, *SYSTEMS[:2]))
+        runs["workbench"].append(timed("workbench", "compare", copy, *SYSTEMS[:2]))
         if peer:
             settings = ["score_type=bleu,bootstrap=1000", "score_type=length"]
             runs["compare-mt"].append(timed(peer, *files, "--compare_scores", *settings))
     for label in ("word classes", "word classes again"):
-        runs[label] = [timed(WORKBENCH, "compare", copy, *SYSTEMS[:2], "--word-classes")]
+        runs[label] = [timed("workbench", "compare", copy, *SYSTEMS[:2], "--word-classes")]
     for name, times in runs.items():
         if times:
             print("{}: {:.2f} s, {:.2f} CPU s".format(name, *np.median(times, axis=0)), flush=True)
+
+
+def metrics_speed(path: Path, folder: Path) -> None:
+    outputs, references = (read_lines(folder / f"{name}.en") for name in ("hyp.Online-B", "ref.A"))
+    pairs = [(output, (reference,)) for output, reference in zip(outputs, references, strict=True)]
+    with Study.open(path) as study:
+        for name, theirs in {"bleu": BLEU(), "chrf": CHRF(), "ter": TER()}.items():
+            metric, start = Metrics(study)[name], time.process_time()
+            score, middle = metric.score(metric.compute(pairs).sum(axis=0)), time.process_time()
+            assert abs(score - theirs.corpus_score(outputs, [references]).score) < 1e-9
+            print(f"{name}: {middle - start:.2f} CPU s, sacrebleu {time.process_time() - middle:.2f}")
 
 
 def agreement(path: Path, folder: Path) -> None:
@@ -118,17 +124,18 @@ def main() -> None:
         two, four, news, rated = (Path(scratch, f"{it}.db") for it in ("two", "four", "news", "rated"))
         texts = ["--lang", "de-en", "--source", folder / "src.de", "--reference", folder / "ref.A.en"]
         systems = [f"--system={name}={folder}/hyp.{name}.en" for name in SYSTEMS]
-        timed(WORKBENCH, "new", two, *texts, *systems[:2])
+        timed("workbench", "new", two, *texts, *systems[:2])
         speed(two, folder, options.compare_mt)
-        timed(WORKBENCH, "new", four, *texts, *systems)
+        metrics_speed(two, folder)
+        timed("workbench", "new", four, *texts, *systems)
         agreement(four, folder)
         texts = [
             f"--{it}={data}/de-en/newstest2015.{end}"
             for it, end in (("source", "de"), ("reference", "en"), ("docs", "docs"))
         ]
         systems = [f"--system={it}={data}/systems/wmt15.de-en/{it}.en" for it in ("uedin-syntax", "KIT")]
-        timed(WORKBENCH, "new", news, "--lang", "de-en", *texts, *systems)
-        timed(WORKBENCH, "import", rated, data / "mqm/mqm_wmt23_ende.3raters.tsv.gz", "--lang", "en-de")
+        timed("workbench", "new", news, "--lang", "de-en", *texts, *systems)
+        timed("workbench", "import", rated, data / "mqm/mqm_wmt23_ende.3raters.tsv.gz", "--lang", "en-de")
         false_alarms(news, rated, options.trials)
 
 

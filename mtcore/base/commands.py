@@ -117,6 +117,13 @@ def _own_options(
     pass
 
 
+def _mend_zsh_script() -> None:
+    """Zsh loads Typer's script on the first Tab, which would then complete nothing."""
+    from typer._completion_shared import _completion_scripts
+
+    _completion_scripts["zsh"] += "%(complete_func)s\n"
+
+
 def _adopt(app: typer.Typer) -> None:
     for command in app.registered_commands:
         command.cls = _Command
@@ -131,6 +138,8 @@ class _Group(TyperGroup):
         if args and args[0] in self.commands:
             # To check options that were not given, Typer would import Pydantic, which doubles help's time.
             self.params, self.add_help_option = [], False
+        elif "--install-completion" in args:
+            _mend_zsh_script()
         return super().parse_args(ctx, args)
 
     def get_short_help_str(self, limit: int = 0) -> str:

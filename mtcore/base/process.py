@@ -1,6 +1,5 @@
 """A program as a process of its own: its streams, and an end on ctrl+c whatever it is doing."""
 
-import _thread
 import gc
 import io
 import os
@@ -55,7 +54,7 @@ class _Interrupt:
     def _retry(self, lost: "sys.UnraisableHookArgs") -> None:
         """Python drops an exception in a finaliser or in a callback, such as those of Numba's compiler."""
         if isinstance(lost.exc_value, KeyboardInterrupt):
-            Timer(0.05, _thread.interrupt_main).start()
+            Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
             self._is_unwinding = False
         elif not self.has_come:
             sys.__unraisablehook__(lost)

@@ -120,7 +120,8 @@ def _log(ended: Event) -> None:
     logged = None
     while not ended.wait(_LOG_SECONDS):
         work = _under_way[-1]
-        if logged != (logged := (work, work.done)):
+        if time.monotonic() - work.start >= _LOG_SECONDS and logged != (work, work.done):
+            logged = work, work.done
             say(work.line())
 
 

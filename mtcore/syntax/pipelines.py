@@ -1,6 +1,7 @@
 """Finding, fetching and loading spaCy pipelines."""
 
 import importlib.util
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
@@ -22,6 +23,7 @@ _SERIES = "3.8"  # A pipeline runs only on the spaCy series it was trained for; 
 _SIZES = ("sm", "md", "lg")
 _LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
 _WITH_EXTRAS = ("ja", "ru", "uk")  # Their dictionaries are too large to install for everyone.
+_TORCH_PLUGINS = ("spacy_transformers", "spacy_curated_transformers", "spacy_experimental")
 _FETCH_SECONDS = 600
 _BATCH = 64
 
@@ -37,6 +39,7 @@ def load_pipeline(
 
     One that is neither installed nor cached is fetched from conda-forge into the user's cache.
     """
+    _spare_torch()
     import spacy
 
     names = [name] if name else _standard_names(language)
@@ -51,6 +54,17 @@ def load_pipeline(
             ) from None
         reason = str(error).strip().splitlines()[0]
         raise NoPipelineError(f"the spaCy pipeline {names[0]} does not load: {reason}") from None
+
+
+@cache
+def _spare_torch() -> None:
+    """Thinc imports PyTorch if it can, which takes twice as long as spaCy. Only plugins need it."""
+    if "torch" not in sys.modules and not any(map(importlib.util.find_spec, _TORCH_PLUGINS)):
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("thinc.compat")
+        finally:
+            del sys.modules["torch"]
 
 
 def speed_up(pipeline: "Language") -> None:

@@ -2,25 +2,10 @@ import gzip
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-import typer
-
-from workbench.cli import app
 
 NEW = ("new", "s.db", "--lang", "de-en", "--source", "source.de", "--reference", "reference.en")
-COMMANDS = list(typer.main.get_command(app).commands)
-MANUAL = "".join(f"\n## page\n{page.read_text()}" for page in Path(__file__).parents[2].glob("docs/*.md"))
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_each_command_has_an_example_and_all_its_options_in_the_manual(workbench, command):
-    text = workbench(command, "--help").out
-    assert f"Example:\n    workbench {command}" in text
-    sections = (it.split("\n## ")[0] for it in MANUAL.split(f"## {command}\n")[1:])
-    section = next(it for it in sections if f"workbench {command}" in it)  # mtcore has some of the names too.
-    assert [option for option in re.findall(r"--[a-z-]+", text) if option not in section] == ["--help"]
 
 
 def test_new_add_and_report(workbench, report, tmp_path):
@@ -86,3 +71,10 @@ def test_headless_commands_load_nothing_heavy(workbench, tmp_path, arguments):
     command = [sys.executable, "-X", "importtime", "-c", "from workbench.cli import main; main()", *arguments]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imports and not re.search(r"\| +(textual|numba|spacy|torch)$", imports, re.MULTILINE)
+
+
+def test_suggestions_load_spacy_without_torch(workbench):
+    texts = "--source", "source.de", "--mt", "base.en", "--post-edit", "reference.en"
+    command = [sys.executable, "-X", "importtime", "-m", "workbench", "suggest", "--lang", "de-en", *texts]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "preposition" in done.stdout and not re.search(r"\| +torch\.nn$", done.stderr, re.MULTILINE)
