@@ -36,6 +36,8 @@ _CANDIDATE = np.dtype(
 _USED = np.dtype([("nodes", "i8"), ("edges", "i8"), ("choices", "i8"), ("matches", "i8")])
 _MAX_MATCHES = 1 << 19  # From one start. Only a line of one word repeated comes near it.
 _MAX_SYMBOLS = 32
+WIDE_GLUE = 6
+"""A glued cell may have so many times the pops of another."""
 
 
 class Pruning(NamedTuple):
@@ -84,28 +86,36 @@ def new_chart(words: int, pruning: Pruning, labels: int, models: int, states: in
     """Room for the worst case. The system gives memory only to the part that is used."""
     pops = pruning.pop_limit
     cells = (words + 2) * (min(words, pruning.max_span) + 1)
-    candidates = pops * (1 + MAX_SLOTS)
+    room = cells + (words + 2) * WIDE_GLUE  # In cells of the usual size.
     return Chart(
         used=np.zeros(1, _USED),
-        nodes=np.empty(cells * pops, NODE),
-        states=np.empty((cells * pops, states), np.int64),
-        twins=np.empty(cells * pops, np.int32),
-        edges=np.empty(cells * pops, EDGE),
+        nodes=np.empty(room * pops, NODE),
+        states=np.empty((room * pops, states), np.int64),
+        twins=np.empty(room * pops, np.int32),
+        edges=np.empty(room * pops, EDGE),
         cells=np.empty(cells, _CELL),
         best=np.empty((cells, labels), np.float32),
         views=np.empty((cells, labels), np.int32),
-        choices=np.empty(cells * labels * (pops + 1), _CHOICE),
+        choices=np.empty(room * labels * (pops + 1), _CHOICE),
         matches=np.empty(_MAX_MATCHES, MATCH),
         waiting=np.empty(words + 1, np.int32),
         items=np.empty(_MAX_SYMBOLS * (words + 2), _ITEM),
-        candidates=np.empty(candidates, _CANDIDATE),
-        candidate_states=np.zeros((candidates, states), np.int64),
-        heap=np.empty(candidates, ENTRY),
-        seeds=np.empty(pops, ENTRY),
-        table=np.empty(2 * pops + 1, np.int32),
-        scratch=np.empty(pops, np.int32),
         seams=new_seams(models),
+        **cell_room(pops, states),
     )
+
+
+def cell_room(pops: int, states: int) -> dict[str, Array]:
+    """The fields of a chart that serve only the cell being filled."""
+    candidates = pops * (1 + MAX_SLOTS)
+    return {
+        "candidates": np.empty(candidates, _CANDIDATE),
+        "candidate_states": np.zeros((candidates, states), np.int64),
+        "heap": np.empty(candidates, ENTRY),
+        "seeds": np.empty(pops, ENTRY),
+        "table": np.empty(2 * pops + 1, np.int32),
+        "scratch": np.empty(pops, np.int32),
+    }
 
 
 @inline

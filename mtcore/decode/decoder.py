@@ -5,24 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtcore.base.arrays import Array, Ragged
-from mtcore.decode.chart import RANKED_RULE, Chart, Pruning, Scoring, new_chart
+from mtcore.base.arrays import Array
+from mtcore.decode.chart import RANKED_RULE, WIDE_GLUE, Chart, Pruning, Scoring, cell_room, new_chart
 from mtcore.decode.features import Context, Feature, Weights, weights_of
-from mtcore.decode.forced import Effort, Forcing, force, new_forcing
-from mtcore.decode.forced_order import GaveUpError, arrange_forced
 from mtcore.decode.hypergraph import Derivations, Hypergraph, Sentence
 from mtcore.decode.kbest import k_best
 from mtcore.decode.search import fill_chart, glue
 from mtcore.decode.stacks import Jumps, arrange
-from mtcore.decode.usable import new_usable
 from mtcore.grammar.table import BuiltIn, Grammar
-from mtcore.lm.model import score_words
-from mtcore.text.vocabulary import BEGIN, END
 
 _SCORE_RANGE = 1e4
-_FORCED_WIDTHS = ((0, 0), (5, 6.0), (12, 12.0), (40, 24.0), (1 << 30, np.inf))  # With beams, in nats.
-_LAST_RESORT = 1000  # Translations.
-_FORCED_WORK = 30_000_000
+_WIDE_BEAM = 1.7  # Times the usual one.
 
 
 def rank_rules(grammar: Grammar, features: Sequence[Feature], weights: Weights) -> Array:
@@ -64,9 +57,9 @@ class Decoder:
             feature.add_to_context(own_weights, context)
         models, model_weights = zip(*context.ngram_models, strict=True)
         # Weights have no scale of their own, so the beam is given in the n-gram models' nats.
-        self._nat = max(float(np.abs(model_weights).sum()), 0.01)
-        self._pruning = pruning._replace(beam=pruning.beam * self._nat)
-        self._scoring = Scoring(
+        self.nat = max(float(np.abs(model_weights).sum()), 0.01)
+        self.pruning = pruning._replace(beam=pruning.beam * self.nat)
+        self.scoring = Scoring(
             rank_rules(grammar, features, weights) if ranked is None else ranked,
             grammar.rules.targets,
             context.substitutions,
@@ -79,62 +72,25 @@ class Decoder:
 
     def decode(self, sentence: Sentence, k: int = 1) -> Derivations:
         """The k best distinct translations of a sentence of one word or more."""
-        chart, rules, spans = self._chart(len(sentence.words)), self.grammar.rules, self._spans(sentence)
-        fill_chart(chart, self._scoring, rules.trie, rules.trie_index, self._pruning, sentence, spans)
-        if jumps := self._jumps(sentence):
-            arrange(chart, self._scoring, self._pruning, jumps, len(sentence.words))
-        else:
-            glue(chart, self._scoring, self._pruning, len(sentence.words))
-        graph = Hypergraph(chart.nodes[: chart.used[0]["nodes"]], chart.edges[: chart.used[0]["edges"]])
-        return k_best(graph, rules.targets, sentence, k)
+        return k_best(self.search(sentence), self.grammar.rules.targets, sentence, k)
 
-    def derive(self, sentence: Sentence, words: Array) -> Derivations | None:
-        """The best derivation of these target words that ever wider searches find, or None if there is none.
+    def search(self, sentence: Sentence, *, wide: bool = False) -> Hypergraph:
+        """It lies in the thread's chart, so the next search overwrites it.
 
-        Raises GaveUpError if there may be one that they have lost.
+        `wide` glues more of the chart together, which doubles the choices of words at little cost.
         """
-        size, rules, scoring = len(sentence.words), self.grammar.rules, self._scoring
-        chart, spans, jumps = self._chart(size), self._spans(sentence), self._jumps(sentence)
-        usable, text = (
-            new_usable(size, np.array([BEGIN, *words, END]), len(rules.ids)),
-            Ragged.of([words.tolist()]),
-        )
-        fluency = scoring.model_weights @ np.array([score_words(model, text) for model in scoring.models])
-        shape = len(chart.cells), len(self.grammar.labels), len(scoring.failure_weights)
-        forcing, found, work = new_forcing(usable, np.cumsum([0, 0, *fluency]), *shape), None, _FORCED_WORK
-        for width, beam in _FORCED_WIDTHS:
-            effort = Effort(width, beam * self._nat, work, self._pruning.max_span)
-            force(forcing, chart, scoring, rules.trie, rules.trie_index, sentence, spans, effort)
-            if not (usable.has_source.all() and usable.has_target[1:-1].all()):
-                return None
-            tally = forcing.tally[0]
-            if (work := work - int(tally["work"])) < 0:
-                break
-            if width:
-                found = self._read_forced(forcing, chart, sentence, jumps) or found
-                if not tally["pruned"] or (found and work < 0.98 * _FORCED_WORK):
-                    return found
-        return found or self._among_best(sentence, words)
-
-    def _among_best(self, sentence: Sentence, words: Array) -> Derivations:
-        """The free search prunes otherwise, and a small change to its output is often in its list."""
-        best = self.decode(sentence, _LAST_RESORT)
-        rows = np.flatnonzero(best.have(words))
-        if not len(rows):
-            raise GaveUpError
-        return best.take(rows)
-
-    def _read_forced(
-        self, forcing: Forcing, chart: Chart, sentence: Sentence, jumps: Jumps | None
-    ) -> Derivations | None:
-        nodes, size = forcing.tally[0]["nodes"], len(sentence.words)
-        graph: Hypergraph | None = Hypergraph(forcing.nodes[:nodes], forcing.edges[:nodes])
-        if jumps:
-            graph = arrange_forced(forcing, chart, self._scoring, jumps, size, self._pruning.max_span)
-        if not graph or graph.edges[-1]["rule"] != BuiltIn.END:
-            return None
-        found = k_best(graph, self.grammar.rules.targets, sentence, 1)
-        return found._replace(scores=self.feature_values(found) @ self.weights)
+        chart, rules, spans = self.chart(len(sentence.words)), self.grammar.rules, self.spans(sentence)
+        fill_chart(chart, self.scoring, rules.trie, rules.trie_index, self.pruning, sentence, spans)
+        if jumps := self.jumps(sentence):
+            arrange(chart, self.scoring, self.pruning, jumps, len(sentence.words))
+        elif wide:
+            pops = WIDE_GLUE * self.pruning.pop_limit
+            pruning = self.pruning._replace(pop_limit=pops, beam=_WIDE_BEAM * self.pruning.beam)
+            roomier = chart._replace(**cell_room(pops, chart.states.shape[1]))
+            glue(roomier, self.scoring, pruning, len(sentence.words))
+        else:
+            glue(chart, self.scoring, self.pruning, len(sentence.words))
+        return Hypergraph(chart.nodes[: chart.used[0]["nodes"]], chart.edges[: chart.used[0]["edges"]])
 
     def step_values(self, derivations: Derivations) -> Array:
         """(steps, feature_names)"""
@@ -144,22 +100,26 @@ class Decoder:
         """(derivations, feature_names)"""
         return np.hstack([feature.values(derivations) for feature in self.features], dtype=np.float32)
 
-    def _spans(self, sentence: Sentence) -> Array:
+    def scored(self, derivations: Derivations) -> Derivations:
+        """With the model's own scores, whatever they were found by."""
+        return derivations._replace(scores=self.feature_values(derivations) @ self.weights)
+
+    def spans(self, sentence: Sentence) -> Array:
         spans = np.zeros((len(sentence.words) + 1,) * 2, np.float32)
         for feature, weights in self._weighted:
             feature.add_to_spans(weights, sentence, spans)
         return spans
 
-    def _jumps(self, sentence: Sentence) -> Jumps | None:
+    def jumps(self, sentence: Sentence) -> Jumps | None:
         """None unless the model is phrase-based."""
         if (orientations := self._context.orientations) is None:
             return None
-        return Jumps(orientations[sentence.words], self._context.distortion, self._pruning.distortion_limit)
+        return Jumps(orientations[sentence.words], self._context.distortion, self.pruning.distortion_limit)
 
-    def _chart(self, words: int) -> Chart:
+    def chart(self, words: int) -> Chart:
         chart: Chart | None = getattr(self._thread, "chart", None)
         if chart is None or len(chart.waiting) <= words:
-            labels, models = len(self.grammar.labels), len(self._scoring.models)
+            labels, models = len(self.grammar.labels), len(self.scoring.models)
             states = models + len(self._context.failure_weights) + (self._context.orientations is not None)
-            chart = self._thread.chart = new_chart(words, self._pruning, labels, models, states)
+            chart = self._thread.chart = new_chart(words, self.pruning, labels, models, states)
         return chart

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from mtcore.decode.forced_order import GaveUpError
+from mtcore.decode.forced.derivation import derive
+from mtcore.decode.forced.order import GaveUpError
 from mtcore.explain.changes import Difference
 from mtcore.explain.steps import rule_of, tree_of
 from mtcore.explain.targets import Wanted, read_target
@@ -75,7 +76,7 @@ def _sentence(translator: Translator, output: Piece, searched: Piece, wanted: Wa
     try:
         if len(wanted.words) > MAX_RATIO * len(source.tokens) + MAX_EXTRA:
             raise GaveUpError
-        derived = parts.decoder.derive(source.sentence, parts.encoder.reference_ids(wanted.words, source))
+        derived = derive(parts.decoder, source.sentence, parts.encoder.reference_ids(wanted.words, source))
     except GaveUpError:
         return Diagnosis(Verdict.GAVE_UP, "", difference.blamed())
     # Some features weigh a hypothesis against the others, so both are scored in one list.

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +25,14 @@ from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.rescoring import load_features, own_features, trainable, weigh
 from mtcore.pipeline.stages.development import development_set
 from mtcore.pipeline.stages.job import Job, RunStage, stage_runner
+from mtcore.pipeline.stages.listing import each, statistics_of, tabulate_all
 from mtcore.pipeline.stages.rescoring import train_features
+from mtcore.pipeline.steering import Steering, tune_guide
 from mtcore.rescore.analysis import NBest
-from mtcore.rescore.combining import Combiner, stack
+from mtcore.rescore.combining import stack
 from mtcore.rescore.plugins import plugins
 from mtcore.rescore.ranking import tabulate
+from mtcore.rescore.rescorer import Columns
 from mtcore.rescore.risk import Kind, Tuning, fit
 from mtcore.rescore.settings import feature_name
 from mtcore.text.languages import base_language
@@ -38,6 +41,7 @@ from mtcore.tune import bleu
 SEEDS = 3
 _TIMED = 100  # Sentences.
 _TOKENIZERS = {"zh": "zh", "ja": "char"}
+_Tabulated = tuple[list[NBest], list[Columns]]
 
 
 class Row(NamedTuple):
@@ -108,6 +112,7 @@ class Bench:
         self._firsts = offsets_of(list(map(len, lines)))
         self.test = Measured("test", [source for line in lines for source in line], lists, stage, job)
         tokenizer = _TOKENIZERS.get(base_language(parts.model.languages.target))
+        self._seeds = range(parts.config.tune.seed, parts.config.tune.seed + SEEDS)
         self._metric = BLEU(tokenize=tokenizer, effective_order=True)
         self._line_statistics = cache(self._line_statistics)  # type: ignore[method-assign]
 
@@ -124,34 +129,52 @@ class Bench:
             return Row(name, float(_bleu(statistics.sum(axis=0))), against, gain, p, cost)
 
         search = self.statistics(self.test.lists, [0] * len(self.test.lists))
-        yield row("search", search, None, self._cost(lambda n: self._lists.search(self.test.sources[n], 1)))
+        searching = self._cost(lambda number: self._lists.search(self.test.sources[number], 1))
+        yield row("search", search, None, searching)
         yield row("no feature", self._rescored([], "linear"), "search")
         for name in filter(self.known.__contains__, names):
             yield row(name, self._rescored([name], "linear"), "no feature", self._feature_cost([name]))
         if chosen and self.known.keys() >= set(chosen):
-            yield row("model's set", self._rescored(chosen, None), "search", self._feature_cost(chosen))
-            yield row("model's set, linear", self._rescored(chosen, "linear"), "search")
-            yield row("model's set, network", self._rescored(chosen, "network"), "search")
+            plain = "model's set"
+            if steering := Steering.of(self._job.parts, {name: self.known[name].feature for name in chosen}):
+                steered, cost = self._steered(steering, chosen)
+                yield row(plain, steered, "search", cost - searching)
+                plain = "model's set, not steered"
+            yield row(plain, self._rescored(chosen, None), "search", self._feature_cost(chosen))
+            yield row(f"{plain}, linear", self._rescored(chosen, "linear"), "search")
+            yield row(f"{plain}, network", self._rescored(chosen, "network"), "search")
         yield row("oracle", self.statistics(self.test.lists, self._oracle()), "search")
 
     def _rescored(self, names: Sequence[str], kind: Kind | None) -> Array:
         """Each test line's statistics, averaged over the seeds. With no `kind`, as training would choose."""
-        parts, known = self._job.parts, {name: self.known[name] for name in names}
-        (dev_lists, dev_tables), (lists, tables) = self.dev.tables(known), self.test.tables(known)
-        statistics = [
-            bleu.bleu_statistics(n_best.hypotheses, example.reference)
-            for n_best, example in zip(dev_lists, self.examples, strict=True)
-        ]
-        dev = dev_tables, statistics, parts.decoder.feature_names
-
-        def tuned(seed: int) -> Combiner:
-            return fit(Tuning.of(*dev), kind, seed) if kind else weigh(parts.config, *dev, seed).combiner
-
+        known = {name: self.known[name] for name in names}
+        dev, test = self.dev.tables(known), self.test.tables(known)
         with self._job.progress.task(f"Tuning {', '.join(names) or 'with no feature'}"):
-            combiners = [tuned(parts.config.tune.seed + number) for number in range(SEEDS)]
-            values = [stack(table, combiners[0].names) for table in tables]
-            runs = [self.statistics(lists, [int(it(rows).argmax()) for rows in values]) for it in combiners]
-        return np.asarray(np.mean(runs, axis=0))
+            return np.asarray(np.mean([self._run(dev, test, kind, seed) for seed in self._seeds], axis=0))
+
+    def _steered(self, steering: Steering, names: Sequence[str]) -> tuple[Array, float]:
+        """As `_rescored`, and the cost of a sentence with its search. Each seed has lists of its own."""
+        job, features = self._job, {name: self.known[name].feature for name in names}
+        texts, runs = (self.dev.sources, self.test.sources), []
+        surveys = [each(job, "Scoring the variants", steering.survey, sources) for sources in texts]
+        for seed in self._seeds:
+            guide = tune_guide(surveys[0], [example.reference for example in self.examples], seed)
+            found = ([steering.finalists(survey, guide) for survey in text] for text in surveys)
+            dev, test = map(partial(tabulate_all, job, "Scoring the finalists", features), texts, found)
+            runs.append(self._run(dev, test, None, seed))
+
+        def translate(number: int) -> object:
+            source = self.test.sources[number]
+            n_best = self._lists.found(source, steering.finalists(steering.survey(source), guide))
+            return tabulate(n_best, {}, features)
+
+        return np.mean(runs, axis=0), self._cost(translate)
+
+    def _run(self, dev: _Tabulated, test: _Tabulated, kind: Kind | None, seed: int) -> Array:
+        parts = self._job.parts
+        given = dev[1], statistics_of(dev[0], self.examples), parts.decoder.feature_names
+        combiner = fit(Tuning.of(*given), kind, seed) if kind else weigh(parts.config, *given, seed).combiner
+        return self.statistics(test[0], [int(combiner(stack(it, combiner.names)).argmax()) for it in test[1]])
 
     def statistics(self, lists: Sequence[NBest], choices: Sequence[int]) -> Array:
         """(lines, STATISTICS) of the text that `translate` would write with these choices."""

@@ -4,25 +4,22 @@ An ablation that is run again, say with one more feature, pays only for what is 
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from mtcore.base.arrays import Array, Ragged, load_arrays, offsets_of, save_arrays
-from mtcore.base.threads import ordered_map
 from mtcore.decode.hypergraph import Derivations
 from mtcore.decode.input import Input
 from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.stages.job import Job, RunStage, write_json
+from mtcore.pipeline.stages.listing import each, k_best_lists
 from mtcore.rescore.analysis import NBest
 from mtcore.rescore.ranking import Additions, extend, system_columns
 from mtcore.rescore.rescorer import Columns, Feature
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 class Known(NamedTuple):
@@ -68,18 +65,14 @@ class Measured:
         return self._values("the search's features", self._lists.search_values, self.lists, None)
 
     def _search(self, folder: Path, job: Job) -> None:
-        def decode(source: Input) -> Derivations:
-            return job.parts.decoder.decode(source.sentence, job.parts.config.rescore.k_best)
-
-        words, steps, scores, _ = zip(
-            *self._map(f"Translating the {self._name} set", decode, self.sources), strict=True
-        )
+        found = k_best_lists(job, f"Translating the {self._name} set", self.sources)
+        words, steps, scores, _ = zip(*found, strict=True)
         rows = Ragged(np.concatenate(scores), offsets_of(list(map(len, scores))))
         save_arrays(folder / "lists", _Found(Ragged.join(words), Ragged.join(steps), rows))
 
     def _values(self, name: str, feature: Feature, lists: Sequence[NBest], inputs: object) -> list[Columns]:
         def build(folder: Path, _: Job) -> None:
-            tables = self._map(f"Scoring the {self._name} set with {name}", feature, lists)
+            tables = each(self._job, f"Scoring the {self._name} set with {name}", feature, lists)
             names = list(dict.fromkeys(name for table in tables for name in table))
             pairs = list(zip(tables, lists, strict=True))
             columns = [
@@ -93,13 +86,3 @@ class Measured:
         names, values = json.loads((folder / "names.json").read_bytes()), np.load(folder / "values.npy")
         parts: Iterable[Array] = np.split(values, np.cumsum(list(map(len, lists)))[:-1], axis=-1)
         return [dict(zip(names, part, strict=True)) for part in parts]
-
-    def _map(
-        self, description: str, function: Callable[[_Item], _Result], items: Sequence[_Item]
-    ) -> list[_Result]:
-        results = []
-        with self._job.progress.task(description, len(items)) as advance:
-            for result in ordered_map(function, items, self._job.threads):
-                results.append(result)
-                advance(1)
-        return results

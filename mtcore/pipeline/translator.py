@@ -19,6 +19,7 @@ from mtcore.pipeline.lists import Lists, Span
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.rescoring import WEIGHTS, can_rescore, load_features
+from mtcore.pipeline.steering import GUIDE, Steering
 from mtcore.rescore.combining import SCORE, Combiner, stack
 from mtcore.rescore.ranking import tabulate
 
@@ -32,7 +33,7 @@ class Piece(NamedTuple):
     links: Array  # LINK records
     features: Array
     score: float
-    search_rank: int  # From 0, before rescoring.
+    search_rank: int  # From 0, by the search's score, among those that are rescored.
     search_score: float
     added_by: str | None  # If rescoring made these words; `steps` and the search's values are their parent's.
 
@@ -66,7 +67,8 @@ class Translator:
         self.rescores = rescore = rescore and can_rescore(parts.config)
         search = parts.read_json("tune", "weights")
         self._features = load_features(parts) if rescore else {}
-        self._k = parts.config.rescore.k_best if rescore else 1
+        is_steered = Steering.of(parts, self._features) is not None
+        self._guide = Combiner.load(model.path("rescore") / GUIDE) if is_steered else None
         self._combiner = (
             Combiner.load(model.path("rescore") / WEIGHTS)
             if rescore
@@ -121,12 +123,12 @@ class Translator:
         self, source: Input, n: int = 1, *, keep: int | None = None, besides: Derivations | None = None
     ) -> list[Piece]:
         """Translations of a sentence, best first: `n`, or as many as are rescored, and one `besides`."""
-        found = self.parts.decoder.decode(source.sentence, max(n, self._k))
+        found = self._candidates(source, n)
         n_best = self.lists.found(source, found.including(besides) if besides else found)
         n_best, table = tabulate(n_best, self.lists.search_values(n_best), self._features)
         assert n_best.derivations
         values, parents = stack(table, self._combiner.names), n_best.parents
-        scores = self._combiner(values)
+        scores, ranks = self._combiner(values), np.argsort(-n_best.scores, kind="stable").argsort()
         return [
             Piece(
                 source,
@@ -135,12 +137,18 @@ class Translator:
                 n_best.links.row(row),
                 values[row, 1:],
                 float(scores[row]),
-                int(parents[row]),
+                int(ranks[parents[row]]),
                 float(n_best.scores[row]),
                 n_best.added[row - n_best.originals][0] if row >= n_best.originals else None,
             )
             for row in np.argsort(-scores, kind="stable")[:keep]
         ]
+
+    def _candidates(self, source: Input, n: int) -> Derivations:
+        if self._guide and (steering := Steering.of(self.parts, self._features)):
+            return steering.finalists(steering.survey(source), self._guide, n)
+        k = self.parts.config.rescore.k_best if self.rescores else 1
+        return self.parts.decoder.decode(source.sentence, max(n, k))
 
     def write(self, line: str, pieces: Sequence[Piece]) -> Translation:
         linked, written, score = [], 0, float(sum(piece.score for piece in pieces))

@@ -9,6 +9,7 @@ import numpy as np
 
 from mtcore.base.arrays import Array
 from mtcore.base.errors import UserError
+from mtcore.base.files import whole_file
 from mtcore.rescore.rescorer import Columns
 
 SCORE, LENGTH = "system score", "length"
@@ -52,7 +53,8 @@ class Combiner(NamedTuple):
                 "biases": self.biases.tolist(),
                 "outer": self.outer.tolist(),
             }
-        path.write_text(json.dumps(fields, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+        with whole_file(path) as draft:
+            draft.write_text(json.dumps(fields, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> Self:

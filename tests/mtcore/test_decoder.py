@@ -11,10 +11,13 @@ import pytest
 
 from mtcore.base.arrays import Ragged, offsets_of
 from mtcore.base.hashing import index_trie
+from mtcore.decode.alternatives import Alternatives
 from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
 from mtcore.decode.features import LabelFeatures, NgramFeature, RuleFeatures
+from mtcore.decode.forced.derivation import derive
 from mtcore.decode.hypergraph import Sentence
+from mtcore.decode.kbest import k_best
 from mtcore.decode.reordering import ReorderingFeatures
 from mtcore.decode.spans import MarkFeatures, SourceTreeFeatures
 from mtcore.decode.unification import ConstraintFeatures
@@ -23,7 +26,7 @@ from mtcore.grammar.constraints.equations import EQUATION, FREE, RESULT, Equatio
 from mtcore.grammar.table import BuiltIn, Grammar, Rules
 from mtcore.lm.estimate import estimate
 from mtcore.lm.model import score_sentences
-from mtcore.text.vocabulary import Vocabulary
+from mtcore.text.vocabulary import BEGIN, END, Vocabulary
 
 SOURCE_WORDS, TARGET_WORDS, TARGET_SIZE = [3, 4, 5], [3, 4, 5, 6], 7
 WEIGHTS = defaultdict(lambda: 1.0, lm=0.7, distortion=-0.3, **{"it fails": -1.5, "source crossing": -2})
@@ -50,6 +53,7 @@ class World:
         text = [rng.choices(TARGET_WORDS, k=rng.randint(1, 6)) for _ in range(30)]
         self.model = estimate(Ragged.of(text), np.arange(TARGET_SIZE), rng.choice([2, 3, 5]))
         self.words = rng.choices([*SOURCE_WORDS * 3, 0], k=rng.randint(1, 5))
+        self.copies = [TARGET_SIZE + place for place in range(len(self.words))]
         self.heads = [rng.randint(-1, place - 1) for place in range(len(self.words))]
 
     def _random_rule(self, labels):
@@ -86,7 +90,7 @@ class World:
         features += self.more_features
         weights = {name: WEIGHTS[name] for feature in features for name in feature.names}
         decoder = Decoder(grammar, features, weights, pruning)
-        copies = Ragged.of([[TARGET_SIZE + place] for place in range(len(self.words))])
+        copies = Ragged.of([[word] for word in self.copies])
         copy_rules = np.full(len(self.words), BuiltIn.COPY_UNKNOWN)
         self.decoder, self.sentence = (
             decoder,
@@ -121,7 +125,7 @@ class World:
     def _span(self, start, end):
         found = {}
         if end == start + 1:
-            found[0, (TARGET_SIZE + start,), None] = (-9.0, (BuiltIn.COPY_UNKNOWN,))
+            found[0, (self.copies[start],), None] = (-9.0, (BuiltIn.COPY_UNKNOWN,))
         for number, rule in list(enumerate(self.rules))[len(BuiltIn) :]:
             for spans in self._fits(rule.source, start, end):
                 for fillers in itertools.product(*(self._span(*span).items() for span in spans)):
@@ -169,10 +173,82 @@ def test_k_best_lists_are_the_best_distinct_translations(seed):
     world = World(seed, labels=1)
     everything, found = world.exhaustive(), world.decode(40)
     assert found.scores == pytest.approx([score for score, _, _ in everything[:40]], abs=1e-3)
-    translations = [tuple(found.words.row(row)) for row in range(found.words.size)]
-    assert len(set(translations)) == len(translations)
+    assert len(set(translations(found))) == len(found.scores)
     exact = {words: score for score, words, _ in everything}
-    assert found.scores == pytest.approx([exact[words] for words in translations], abs=1e-3)
+    assert found.scores == pytest.approx([exact[words] for words in translations(found)], abs=1e-3)
+
+
+def bigrams(words):
+    return list(itertools.pairwise([BEGIN, *words, END]))
+
+
+def known_world(seed):
+    """Unknown words all have one n-gram state, which hides their bigrams from the hypergraph."""
+    world = World(seed, labels=1)
+    world.copies = world.rng.choices(TARGET_WORDS, k=len(world.words))
+    return world
+
+
+def alternatives_of(world):
+    world.decode(1)
+    graph = world.decoder.search(world.sentence)
+    return Alternatives(graph, world.decoder.grammar.rules.targets, world.sentence)
+
+
+def translations(found):
+    return [tuple(found.words.row(row).tolist()) for row in range(found.words.size)]
+
+
+@pytest.mark.parametrize("seed", range(60, 85))
+def test_variants_are_the_best_translation_with_each_bigram(seed):
+    world = known_world(seed)
+    everything, found = world.exhaustive(), alternatives_of(world).variants(200)
+    exact = {words: score for score, words, _ in everything}
+    assert found.scores == pytest.approx([exact[words] for words in translations(found)], abs=1e-3)
+    assert world.decoder.scored(found).scores == pytest.approx(found.scores, abs=1e-3)
+    assert len(set(translations(found))) == len(found.scores)
+
+    def best_with_each(listed):
+        return {bigram: exact[words] for words in reversed(listed) for bigram in bigrams(words)}
+
+    assert best_with_each(translations(found)) == pytest.approx(best_with_each(list(exact)), abs=1e-3)
+    assert translations(alternatives_of(world).variants(3)) == translations(found)[:3]
+
+
+@pytest.mark.parametrize("seed", range(60, 70))
+def test_variants_show_every_word(seed):
+    world = World(seed, labels=3)
+    words = {word for _, translation, _ in world.exhaustive() for word in translation}
+    assert set(alternatives_of(world).variants(200).words.values) == words
+
+
+@pytest.mark.parametrize("seed", range(60, 85))
+def test_steering_finds_what_a_model_of_bigrams_prefers(seed, monkeypatch):
+    monkeypatch.setattr("mtcore.decode.alternatives._RIDGE", 1e-7)
+    world = known_world(seed)
+    worth = defaultdict(lambda: world.rng.gauss(0, 3))
+    exact = {words: score for score, words, _ in world.exhaustive()}
+    corrections = {words: sum(worth[bigram] for bigram in bigrams(words)) for words in exact}
+    steered = {words: 0.5 * exact[words] + corrections[words] for words in exact}
+    samples = world.rng.sample(list(exact), min(len(exact), 300))
+    known = np.array([corrections[words] for words in samples])
+    found = translations(alternatives_of(world).steered(Ragged.of(samples), known, 0.5, 3))
+    assert [steered[words] for words in found] == pytest.approx(sorted(steered.values())[:-4:-1], abs=1e-3)
+
+
+def test_wide_glue_keeps_the_best_and_offers_more():
+    gained = 0
+    for seed in range(20):
+        world = World(seed, labels=3)
+        best = world.decode(1, Pruning(pop_limit=3, beam=3, max_span=2, rule_limit=9, distortion_limit=2))
+        targets, sentence = world.decoder.grammar.rules.targets, world.sentence
+        usual, wide = (
+            k_best(world.decoder.search(sentence, wide=it), targets, sentence, 99) for it in (False, True)
+        )
+        assert wide.scores[0] >= best.scores[0] - 1e-3
+        assert world.decoder.scored(wide).scores == pytest.approx(wide.scores, abs=1e-3)
+        gained += len(wide.scores) - len(usual.scores)
+    assert gained > 20
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -303,10 +379,10 @@ def test_forced_decoding_finds_each_translation_at_its_best_score_and_no_other(s
     else:
         exact = {words: score for score, words, _ in world.exhaustive()}
     for words in world.rng.sample(list(exact), min(len(exact), 5)):
-        found = world.decoder.derive(world.sentence, np.array(words))
+        found = derive(world.decoder, world.sentence, np.array(words))
         assert (tuple(found.words.row(0)), found.scores[0]) == (words, pytest.approx(exact[words], abs=1e-3))
         other = world.rng.sample(words, len(words))[: world.rng.choice([-1, 99])]
         if len(exact) < 3000:
-            assert (world.decoder.derive(world.sentence, np.array(other, int)) is None) == (
+            assert (derive(world.decoder, world.sentence, np.array(other, int)) is None) == (
                 tuple(other) not in exact
             )

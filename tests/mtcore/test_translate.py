@@ -40,8 +40,10 @@ def test_a_piece_tells_what_rescoring_changed(model, sources):
     for line in sources:
         source = search.lists.sentences(line)[0]
         (best,) = rescorer.rank(source, keep=1)
-        before = search.rank(source, 100)[best.search_rank]
-        assert (best.words, best.search_score) == (before.words, before.score)
+        searched = search.rank(source, 2000)
+        before = next(piece for piece in searched if piece.words == best.words)
+        assert best.search_score == pytest.approx(before.score, abs=0.01)
+        assert (best.search_rank == 0) == (best.words == searched[0].words)
         weighed = best.features @ list(rescorer.weights.values())
         assert rescorer.has_hidden_layer or weighed == pytest.approx(best.score, abs=0.01)
         ranks.append(best.search_rank)

@@ -2,18 +2,14 @@
 
 from pathlib import Path
 
-from mtcore.base.arrays import Array
 from mtcore.base.progress import Progress
-from mtcore.base.threads import ordered_map
 from mtcore.pipeline.catalog import CATALOG
-from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.rescoring import WEIGHTS, load_features, outcome, own_features, weigh
 from mtcore.pipeline.stages import neural, tables
-from mtcore.pipeline.stages.development import Example, development_set
+from mtcore.pipeline.stages.development import development_set
 from mtcore.pipeline.stages.job import Job, RunStage
-from mtcore.rescore.ranking import tabulate
-from mtcore.rescore.rescorer import Columns
-from mtcore.tune.bleu import bleu_statistics
+from mtcore.pipeline.stages.listing import each, k_best_lists, statistics_of, tabulate_all
+from mtcore.pipeline.steering import GUIDE, Steering, tune_guide
 
 
 def run_stages(stage: RunStage, job: Job) -> None:
@@ -31,18 +27,17 @@ def train_features(stage: RunStage, job: Job) -> list[str]:
 
 
 def tune_rescoring(folder: Path, job: Job) -> None:
-    parts, progress = job.parts, job.progress
+    parts, seed = job.parts, job.parts.config.tune.seed
     examples = development_set(job, Progress()).rescoring  # What there is to say about it has been said.
-    lists, features = Lists(parts, progress), load_features(parts)
-    with progress.task("Tuning the rescorer", len(examples)) as advance:
-
-        def translate(example: Example) -> tuple[Columns, Array]:
-            n_best = lists.search(example.source, parts.config.rescore.k_best)
-            n_best, table = tabulate(n_best, lists.search_values(n_best), features)
-            advance(1)
-            return table, bleu_statistics(n_best.hypotheses, example.reference)
-
-        values, statistics = zip(*ordered_map(translate, examples, job.threads), strict=True)
-        tuned = weigh(parts.config, values, statistics, parts.decoder.feature_names, parts.config.tune.seed)
-    progress.note(outcome(tuned))
+    sources, features = [example.source for example in examples], load_features(parts)
+    if steering := Steering.of(parts, features):
+        surveys = each(job, "Tuning the steering", steering.survey, sources)
+        guide = tune_guide(surveys, [example.reference for example in examples], seed)
+        guide.save(folder / GUIDE)
+        found = [steering.finalists(survey, guide) for survey in surveys]
+    else:
+        found = k_best_lists(job, "Translating the dev set", sources)
+    lists, tables = tabulate_all(job, "Tuning the rescorer", features, sources, found)
+    tuned = weigh(parts.config, tables, statistics_of(lists, examples), parts.decoder.feature_names, seed)
+    job.progress.note(outcome(tuned))
     tuned.combiner.save(folder / WEIGHTS)

@@ -19,7 +19,7 @@ _AT_ONCE = 250  # Hypotheses; this bounds the memory that a long list takes.
 
 
 class Ensemble(Rescorer):
-    """A translation's value is the mean of the members' log probabilities."""
+    """A translation's values are the means of the members'."""
 
     def __init__(
         self,
@@ -35,7 +35,8 @@ class Ensemble(Rescorer):
     @property
     def names(self) -> Sequence[str]:
         readings = self.members[0].readings
-        return [f"{self._name} {reading}" for reading in readings] if len(readings) > 1 else [self._name]
+        names = [f"{self._name} {reading}" for reading in readings] if len(readings) > 1 else [self._name]
+        return [each for name in names for each in (name, f"{name}, floored")]
 
     @torch.inference_mode()
     def values(self, n_best: NBest) -> Array:

@@ -11,6 +11,8 @@ from mtcore.rescore.neural.hardware import fastest_type
 from mtcore.rescore.neural.lexicon import Lexicon
 from mtcore.rescore.neural.units import Batch, Units
 
+FLOOR = -3.0
+
 
 class Reading(NamedTuple):
     """One pass over the target sentences of a batch, with a row for each prediction."""
@@ -39,8 +41,8 @@ class Network(nn.Module, ABC):
         """The same as `score_plainly`, but what several pairs share is worked out once."""
 
     def score_plainly(self, batch: Batch) -> Tensor:
-        """(pairs, readings) log probabilities of the target sentences."""
-        return torch.stack(
+        """(pairs, 2 * readings): what `summed` gives for each pass over the target sentences."""
+        return torch.cat(
             [
                 summed(self.lexicon.scores(states, wanted), sentences, batch.target.size)
                 for states, wanted, sentences, _ in self.read(batch)
@@ -78,4 +80,9 @@ class Network(nn.Module, ABC):
 
 
 def summed(scores: Tensor, sentences: Tensor, size: int) -> Tensor:
-    return scores.new_zeros(size).index_add_(0, sentences, scores)
+    """(size, 2): each sentence's log probability, and the same with a floor under each unit's.
+
+    A rare word's score is low and noisy. The second value says how many units are plainly right.
+    """
+    both = torch.stack([scores, scores.clamp(min=FLOOR)], dim=1)
+    return scores.new_zeros(size, 2).index_add_(0, sentences, both)

@@ -50,7 +50,7 @@ class NgramModel(Network):
         numbers, firsts = distinct_rows(ngrams.values)
         ids = rounded_up(self.tensor(ngrams.values[firsts]))
         scores = self.lexicon.scores(self(ids[:, :-1]), ids[:, -1])
-        return summed(scores[self.tensor(numbers)], self.tensor(ngrams.row_numbers), ngrams.size)[:, None]
+        return summed(scores[self.tensor(numbers)], self.tensor(ngrams.row_numbers), ngrams.size)
 
 
 class FeedForward(NgramModel):

@@ -1,5 +1,6 @@
 """Models of whole sentences: the recurrent language model, and the encoder-decoders."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,13 @@ from mtcore.rescore.neural.hardware import rounded_up
 from mtcore.rescore.neural.layers import Memory, dropped
 from mtcore.rescore.neural.network import Network, Reading, summed
 from mtcore.rescore.neural.prefixes import PADDING, Prefixes
-from mtcore.rescore.neural.units import Batch, Units, places_of
+from mtcore.rescore.neural.units import UNIT, Batch, Units, places_of
 from mtcore.text.vocabulary import BEGIN, END
 
 LEFT_TO_RIGHT, RIGHT_TO_LEFT = "left-to-right", "right-to-left"
 _ENCODERS = {"lstm": LstmEncoder, "convolutional": ConvolutionalEncoder, "attention": AttentionEncoder}
 _GUIDANCE = 0.2
+_REMEMBERED = 16  # Sources, since steering scores two lists for each.
 
 
 class Padded(NamedTuple):
@@ -57,6 +59,7 @@ class SequenceModel(Network):
         self.decoders = {order: Decoder(width, shape.reads_source) for order in self.readings}
         for order, decoder in self.decoders.items():
             self.add_module(order, decoder)
+        self._memory_of = lru_cache(_REMEMBERED)(self._encode_alone)
 
     def encode(self, source: Ragged) -> Memory | None:
         if self.encoder is None:
@@ -89,8 +92,12 @@ class SequenceModel(Network):
         first = batch.source.take(np.zeros(batch.source.size, np.int64))
         if self.encoder and not np.array_equal(first.values, batch.source.values):
             return self.score_plainly(batch)
-        memory = self.encode(batch.source.take(np.arange(1)))
-        return torch.stack([self._score_tree(order, batch.target, memory) for order in self.readings], dim=1)
+        memory = self._memory_of(batch.source.row(0).tobytes())
+        return torch.cat([self._score_tree(order, batch.target, memory) for order in self.readings], dim=1)
+
+    def _encode_alone(self, source: bytes) -> Memory | None:
+        units = np.frombuffer(source, UNIT)
+        return self.encode(Ragged(units, np.array([0, len(units)])))
 
     def _score_tree(self, order: str, sentences: Ragged, memory: Memory | None) -> Tensor:
         decoder, target = self.decoders[order], Padded.of(sentences, order)

@@ -14,7 +14,7 @@ class Trained(Section):
     """What all the models have that are trained here."""
 
     width: int | None = Field(None, ge=16, le=2048, multiple_of=16)  # By default, to suit the text.
-    epochs: int = Field(5, ge=1)
+    epochs: int = Field(10, ge=1)
     words: int | None = Field(None, ge=1)
     minutes: float = Field(120.0, gt=0)
     ensemble: int = Field(1, ge=1, le=16)

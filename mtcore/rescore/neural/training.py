@@ -19,7 +19,7 @@ from mtcore.rescore.neural.optimizer import Optimizer
 from mtcore.rescore.neural.units import Batch, Pairs, in_units
 from mtcore.text.vocabulary import END
 
-_WIDTHS = {500_000: 192, 100_000: 128, 0: 32}  # For a text of at least so many words.
+_WIDTHS = {2_000_000: 256, 500_000: 192, 100_000: 128, 0: 32}  # For a text of at least so many words.
 _WARM_UP, _COOL_DOWN = 0.02, 0.7  # Shares of the steps,
 _LAST_CALL = 0.2  # and of the time, in which the learning rate rises or falls.
 _CHECKS, _STEPS_TO_A_CHECK, _PATIENCE = 20, 100, 4

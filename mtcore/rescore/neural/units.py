@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
@@ -113,6 +114,7 @@ class Subwords(Units):
 
     def __init__(self, model: bytes) -> None:
         self._pieces = SentencePieceProcessor(model_proto=model)
+        self._cut_word = lru_cache(1 << 16)(lambda word: self._pieces.encode(word) or [UNKNOWN])
 
     @classmethod
     def learn(cls, texts: Sequence[Words]) -> Self:
@@ -147,7 +149,7 @@ class Subwords(Units):
         return len(self._pieces)
 
     def cut(self, words: list[str]) -> Ragged:
-        return Ragged.of([self._pieces.encode(word[:_MAX_LETTERS]) or [UNKNOWN] for word in words])
+        return Ragged.of([self._cut_word(word[:_MAX_LETTERS]) for word in words])
 
     def join(self, ids: Array) -> list[str]:
         text: str = self._pieces.decode(ids.tolist())

@@ -7,7 +7,7 @@ import numpy as np
 
 from mtcore.base.arrays import Array
 from mtcore.decode.chart import Chart, Scoring, cell_of
-from mtcore.decode.forced import Forcing
+from mtcore.decode.forced.search import Forcing
 from mtcore.decode.hypergraph import EDGE, NODE, NONE, Hypergraph
 from mtcore.decode.reordering import orientation
 from mtcore.decode.stacks import Jumps

@@ -13,9 +13,9 @@ from mtcore.base.arrays import Array
 from mtcore.base.hashing import MISSING, find_child
 from mtcore.base.kernels import ZERO, helper, inline, kernel, row_of
 from mtcore.decode.chart import Chart, Scoring, cell_of, glued_cell
+from mtcore.decode.forced.usable import Usable, read_words, survey, usable_rules
 from mtcore.decode.hypergraph import EDGE, NODE, NONE, Sentence
 from mtcore.decode.matching import add_match, follow
-from mtcore.decode.usable import Usable, read_words, survey, usable_rules
 from mtcore.grammar.constraints.equations import FREE, unify
 from mtcore.grammar.table import COPY, ROOT, BuiltIn
 from mtcore.grammar.treebank import MAX_SLOTS

@@ -1,0 +1,1 @@
+"""Forced decoding: finding the derivation of a given translation."""
