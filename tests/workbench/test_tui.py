@@ -197,6 +197,13 @@ async def test_the_mouse_marks_resizes_selects_and_tags(study):
         assert errors(pilot) == []
 
 
+async def test_a_click_on_a_blank_translation_does_nothing(make_study):
+    async with judging(make_study(["x"], [], base=[" "])) as pilot:
+        await pilot.click(offset=place(pilot, "pty)"))
+        await burst(pilot)
+        assert errors(pilot) == []
+
+
 async def test_the_reference_hides_and_the_neighbours_show(study):
     async with judging(study) as pilot:
         assert "are hoping" in shown(pilot) and "Zaun" not in shown(pilot)

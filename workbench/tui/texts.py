@@ -148,7 +148,7 @@ class Texts(Lines):
     def _hit(self, event: events.MouseEvent) -> tuple[str, int] | None:
         """The passage under the mouse, and the offset in its text."""
         row = self._row_at(event)
-        if row is None or not row[0].text.origins:
+        if row is None or not (row[0].text.origins and row[0].text.content.plain.strip()):
             return None
         passage, start, end = row
         shown, x = passage.text.content.plain, event.x - self.gutter.left - MARGIN
