@@ -6,6 +6,7 @@ It prints a Markdown table, and exits with 1 if a case fails or is flagged.
 """
 
 import argparse
+import compileall
 import os
 import re
 import sys
@@ -18,6 +19,8 @@ from typing import NamedTuple
 
 from platformdirs import user_cache_path
 
+import mtcore
+import workbench
 from speed import commands, functions, screens
 from speed.growth import Row
 from speed.inputs import Inputs, Texts
@@ -107,6 +110,8 @@ def main() -> None:
     sizes, terminal = [options.size // 10, options.size, options.size * 10], options.terminal.split("x")
     heading = ["CPU seconds", *(f"{it:,}" for it in sizes), "Wall, largest", "Peak MB", "Flags"]
     print(f"| {' | '.join(heading)} |\n|---|{'--:|' * 5}---|")
+    for package in (workbench, mtcore):
+        compileall.compile_dir(package.__path__[0], quiet=2)
     is_clean = True
     with tempfile.TemporaryDirectory() as scratch:
         store, model = Path(options.keep or scratch).resolve(), options.model and options.model.resolve()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from speed.processes import Usage
 
-_TOLERANCE = 1.5
+_TOLERANCE = 2  # Single runs on a busy machine differ by half, and a square would show as ten.
 _NOISE = {"cpu": 0.015, "megabytes": 5}
 _SILENT_SECONDS = 2
 

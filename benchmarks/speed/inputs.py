@@ -176,7 +176,7 @@ class Inputs:
                 study.preferences.save(Preference(number, "ana", "v1", "v2", outcome))
 
     def _study_of_a_model(self, path: Path) -> None:
-        """The errors are in a version that the model made."""
+        """The model made its version, and every fourth output has an error."""
         model = shlex.quote(str(self._made("model").resolve()))
         draft = path.with_name("draft.db")
         draft.unlink(missing_ok=True)
@@ -186,7 +186,10 @@ class Inputs:
         rng, tags = random.Random(1), _tags()
         with Study.open(draft) as study, study.transaction():
             for it, output in zip(study.segments(), study.outputs("v1").values(), strict=True):
-                study.judgments.append(_judged(rng, it.number, output.text, it.references[0], "ana", tags, 1))
+                errors = int(it.number % 4 == 2)
+                study.judgments.append(
+                    _judged(rng, it.number, output.text, it.references[0], "ana", tags, errors)
+                )
         draft.rename(path)
 
     def _judgments(self, system: str, judge: str, places: Iterable[int]) -> Iterator[Judgment]:

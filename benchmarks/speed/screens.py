@@ -41,7 +41,7 @@ VISITS = [
     Visit("RevisionScreen", [*_STATISTICS, ENTER, ENTER], "Post-edit", WORD_RIGHT),
     Visit("SettleScreen", [alt("s")], "open", PAGE_DOWN, reads_all=True),
     Visit("Question", [alt("c")], "Name the systems?"),
-    Visit("DocumentScreen", [alt("c"), DOWN + ENTER, ENTER, ENTER], "BLEU", reads_all=True),
+    Visit("DocumentScreen", [alt("c"), DOWN + ENTER, ENTER, ENTER], "Verdict", reads_all=True),
     Visit(
         "RegenerationScreen", [alt("r"), ENTER, "cat" + ENTER, ENTER], "is in the study", "", reads_all=True
     ),

@@ -67,7 +67,7 @@ class ForeignRescorer:
         if not self._parts.config.rescore.enabled:
             raise UserError(f"{model.folder} has no rescorer; train it again with `rescore.enabled: true`")
         if not can_rescore(self._parts.config):
-            raise UserError(f"{model.folder} has neural models; run pip install 'mt-workbench[neural]'")
+            raise UserError(f"{model.folder} has neural models; install the `neural` extra")
         self._lists, self._features = Lists(self._parts, self._progress), load_features(self._parts)
 
     def tune(self, items: Sequence[Item]) -> Combiner:

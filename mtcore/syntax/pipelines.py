@@ -50,7 +50,7 @@ def load_pipeline(
         if isinstance(error, ImportError) and base_language(language) in _WITH_EXTRAS:
             raise NoPipelineError(
                 f"the spaCy pipeline for '{language}' needs more packages; "
-                f"run pip install 'mt-workbench[{base_language(language)}]'"
+                f"install the `{base_language(language)}` extra"
             ) from None
         reason = str(error).strip().splitlines()[0]
         raise NoPipelineError(f"the spaCy pipeline {names[0]} does not load: {reason}") from None

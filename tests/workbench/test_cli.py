@@ -2,6 +2,7 @@ import gzip
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,9 @@ def test_suggestions_load_spacy_without_torch(workbench):
     command = [sys.executable, "-X", "importtime", "-m", "workbench", "suggest", "--lang", "de-en", *texts]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "preposition" in done.stdout and not re.search(r"\| +torch\.nn$", done.stderr, re.MULTILINE)
+
+
+def test_add_says_how_many_outputs_need_no_judge(workbench, import_, record):
+    import_("s.db", record, record | {"judge": "b"}, record | {"segment": 2, "status": "suggested"})
+    Path("same.en").write_text(f"{record['mt']}\n" * 2)
+    assert "2 outputs, 1 of them identical" in workbench("add", "s.db", "same.en").err

@@ -84,12 +84,7 @@ def deliver(chunks: Iterable[bytes], output: Path | None) -> None:
 
 
 def announce(study: "Study", systems: list[str]) -> None:
-    from workbench.records import Status
-    from workbench.study.contents import Contents
-
-    contents = Contents(study)
     for system in systems:
-        rows = contents.rows(system)
-        judged = sum(any(it.status is Status.CONFIRMED for it in row.judgments) for row in rows)
+        outputs, judged = len(study.outputs(system)), study.judgments.count_confirmed(system)
         carried = f", {judged:,} of them identical to one that is judged" if judged else ""
-        say(f"Added {system}: {plural(len(rows), 'output')}{carried}.")
+        say(f"Added {system}: {plural(outputs, 'output')}{carried}.")

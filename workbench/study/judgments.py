@@ -61,6 +61,12 @@ class Judgments:
     def judges(self) -> list[str]:
         return [judge for (judge,) in self._database.run("SELECT DISTINCT judge FROM revisions ORDER BY 1")]
 
+    def count_confirmed(self, system: str) -> int:
+        """The system's outputs whose text a judge has confirmed a judgment of."""
+        judged = "SELECT 1 FROM heads WHERE segment = outputs.segment AND mt = text AND status = 'confirmed'"
+        query = f"SELECT count(*) FROM outputs WHERE system = {_SYSTEM_ID} AND EXISTS ({judged})"
+        return int(self._database.value(query, [system]))
+
     def known_ids(self, identifiers: Iterable[str]) -> set[str]:
         query = "SELECT id FROM revisions WHERE id IN (SELECT value FROM json_each(?))"
         return {identifier for (identifier,) in self._database.run(query, [to_json(list(identifiers))])}
