@@ -9,11 +9,12 @@ import argparse
 import re
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from moses_peer import PHRASE, SETTINGS, SORT, SYNTAX, Moses, filter_table, write_text
+from moses_peer import PHRASE, SORT, SYNTAX, Moses, filter_table, settings_for, write_text
 from sacrebleu.metrics import BLEU
 
 from mtcore.base.arrays import Ragged
@@ -62,20 +63,30 @@ def train_moses(moses, kind, parts, dev):
     def prepare(folder):
         write_tables(moses, kind, tokens(parts.source_preparer, dev.source[:DEV_SENTENCES]), folder)
         write_lines(folder / "target", tokens(parts.target_preparer, dev.target[:DEV_SENTENCES]))
-        (folder / "start.ini").write_text(SETTINGS[kind].format(work=moses.work, tables=folder))
+        (folder / "start.ini").write_text(settings_for(kind, moses.work, folder))
 
     return training, moses.step(f"{kind}-tuning", TUNE.format(rounds=ROUNDS[kind]), prepare)
 
 
 def time_our_stages(parts, dev):
+    """Learning the rules, tuning, and tuning with as many sentences and rounds as Moses."""
+    as_moses = {"sentences": DEV_SENTENCES, "rounds": ROUNDS[parts.config.grammar.kind]}
     from mtcore.pipeline.materials import Materials
     from mtcore.pipeline.stages import rules, tuning
     from mtcore.pipeline.stages.job import Job
 
-    job = Job(parts, Materials([], dev), 1, Progress())
-    for stage in (rules.learn_grammar, tuning.tune_search):
-        with tempfile.TemporaryDirectory() as folder:
-            yield timed(stage, Path(folder), job)[1]
+    with tempfile.TemporaryDirectory() as name:
+        # The model's own folder is only read.
+        Path(name, "stages").symlink_to(parts.model.folder.resolve() / "stages")
+        for stage, tune in (
+            (rules.learn_grammar, {}),
+            (tuning.tune_search, {}),
+            (tuning.tune_search, as_moses),
+        ):
+            settings = parts.config.changed("tune", **tune).model_dump()
+            model = replace(parts.model, folder=Path(name), settings=settings)
+            with tempfile.TemporaryDirectory() as folder:
+                yield timed(stage, Path(folder), Job(Parts(model), Materials([], dev), 1, Progress()))[1]
 
 
 def compare_language_models(moses, parts, test):
@@ -130,8 +141,9 @@ def main():
     for parts in models:
         kind = parts.config.grammar.kind
         print(f"\n{kind}", flush=True)
-        theirs = train_moses(moses, kind, parts, dev)
-        for task, *times in zip(("Training", "Tuning"), time_our_stages(parts, dev), theirs, strict=True):
+        training, tuning = train_moses(moses, kind, parts, dev)
+        tasks = "Training", "Tuning", "Tuning on as much"
+        for task, *times in zip(tasks, time_our_stages(parts, dev), (training, tuning, tuning), strict=True):
             show(task, *times)
         compare_decoders(moses, kind, parts, test.source[: options.lines], test.target[: options.lines])
 

@@ -38,23 +38,19 @@ $BIN/lexical-reordering-score sorted.o 0.5 reordering. --model "wbe msd wbe-msd-
 gzip -dc reordering.wbe-msd-bidirectional-fe.gz > reordering
 rm direct halves extract* sorted.o
 """
-_SHARED = """[input-factors]
+_FEATURES = """[input-factors]
 0
 [cube-pruning-pop-limit]
 200
 [feature]
 UnknownWordPenalty
-WordPenalty
-PhrasePenalty
-KENLM name=LM0 factor=0 path={work}/lm/binary order=5
-"""
-_TABLE = "PhraseDictionaryMemory input-factor=0 output-factor=0 name="
-SETTINGS = {
-    "syntax": _SHARED
-    + _TABLE
-    + "Rules0 num-features=5 path={tables}/table table-limit=100\n"
-    + _TABLE
-    + """Glue0 num-features=1 path={work}/syntax/glue
+{penalties}KENLM name=LM0 factor=0 path={lm} order=5
+PhraseDictionaryMemory input-factor=0 output-factor=0 name=Rules0 num-features={scores} \
+path={tables}/table """
+CHART = (
+    _FEATURES
+    + """table-limit=100
+PhraseDictionaryMemory input-factor=0 output-factor=0 name=Glue0 num-features=1 path={glue}
 [mapping]
 0 T 0
 1 T 1
@@ -69,7 +65,12 @@ X
 100
 [stack]
 200
-[unknown-lhs]
+"""
+)
+"""A moses.ini for a string-to-tree model, but for its weights."""
+_SETTINGS = {
+    "syntax": CHART
+    + """[unknown-lhs]
 {work}/syntax/unknown
 [weight]
 UnknownWordPenalty0= 1
@@ -79,9 +80,8 @@ LM0= 0.1
 Rules0= 0.06 0.04 0.08 0.02 -0.05
 Glue0= -0.1
 """,
-    "phrase": _SHARED
-    + _TABLE
-    + """Rules0 num-features=4 path={tables}/table table-limit=20
+    "phrase": _FEATURES
+    + """table-limit=20
 LexicalReordering name=Order0 num-features=6 type=wbe-msd-bidirectional-fe-allff input-factor=0 \
 output-factor=0 path={tables}/reordering
 Distortion
@@ -101,6 +101,13 @@ Order0= 0.3 0.3 0.3 0.3 0.3 0.3
 Distortion0= 0.3
 """,
 }
+
+
+def settings_for(kind, work, tables):
+    """The moses.ini that tuning starts from."""
+    files = {"work": work, "tables": tables, "lm": work / "lm/binary", "glue": work / "syntax/glue"}
+    scores = 5 if kind == "syntax" else 4
+    return _SETTINGS[kind].format(penalties="WordPenalty\nPhrasePenalty\n", scores=scores, **files)
 
 
 class Moses:

@@ -13,44 +13,23 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from moses_peer import Moses
+from moses_peer import CHART, Moses
 
 from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder, rank_rules
 from mtcore.decode.features import LabelFeatures, NgramFeature, RuleFeatures, weights_of
 from mtcore.grammar.moses import table_lines
-from mtcore.grammar.table import ROOT, SLOT, BuiltIn
+from mtcore.grammar.table import BuiltIn
 from mtcore.pipeline import export
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.ranking import excerpt_for
 from mtcore.text.escapes import escape
 from mtcore.text.lines import read_lines, write_lines
 from mtcore.text.tokens import Token
 
 SCALE = 0.1  # Moses floors a rule's score at -100.
-SETTINGS = """[input-factors]
-0
-[mapping]
-0 T 0
-1 T 1
-[non-terminals]
-X
-[search-algorithm]
-3
-[max-chart-span]
-25
-1000
-[rule-limit]
-100
-[stack]
-200
-[feature]
-UnknownWordPenalty
-KENLM name=LM0 factor=0 path={folder}/lm order=5
-PhraseDictionaryMemory name=Rules0 num-features=1 path={folder}/table input-factor=0 output-factor=0 \
-table-limit=100
-PhraseDictionaryMemory name=Glue0 num-features=1 path={folder}/glue input-factor=0 output-factor=0
-[weight]
+WEIGHTS = """[weight]
 UnknownWordPenalty0= 1
 LM0= {weight}
 Rules0= 1
@@ -74,26 +53,9 @@ def encoded(parts, line):
     return parts.encoder.encode(" ".join(words), tokens)
 
 
-def fitting_rules(trie, inputs):
-    symbols = np.concatenate([[SLOT], *(source.sentence.words for source in inputs)])
-    nodes = np.flatnonzero(np.isin(trie["symbol"], symbols))
-    children = dict(zip(trie[["parent", "symbol"]][nodes].tolist(), nodes.tolist(), strict=True))
-    reached = set()
-    for source in inputs:
-        words, active, in_slot = source.sentence.words.tolist(), set(), set()
-        for word in words:
-            active.add(ROOT)
-            in_slot |= {children.get((node, SLOT)) for node in active} - {None}
-            active = ({children.get((node, word)) for node in active} - {None}) | in_slot
-            reached |= active
-    return [
-        rule for node in sorted(reached) for rule in range(*trie[["first_rule", "end_rule"]][node].tolist())
-    ]
-
-
 def write_model(parts, inputs, scores, weight, folder):
     grammar = parts.grammar
-    numbers = fitting_rules(grammar.rules.trie, inputs)
+    numbers = excerpt_for(parts, [it.sentence.words for it in inputs]).numbers[len(BuiltIn) :].tolist()
     words = [parts.source_vocabulary.words, parts.target_vocabulary.words]
     table = set()
     for rule, line in zip(numbers, table_lines(grammar, parts.treebank, words, numbers), strict=True):
@@ -111,7 +73,8 @@ def write_model(parts, inputs, scores, weight, folder):
         glue.append(f"{slots} [X] ||| {slots} [Q] ||| {math.exp(scores[BuiltIn.GLUE]):.7g} ||| 0-0 1-1")
     write_lines(folder / "glue", glue)
     write_lines(folder / "arpa", export.language_model(parts))
-    (folder / "moses.ini").write_text(SETTINGS.format(folder=folder, weight=weight))
+    settings = CHART.format(penalties="", lm=folder / "lm", scores=1, tables=folder, glue=folder / "glue")
+    (folder / "moses.ini").write_text(settings + WEIGHTS.format(weight=weight))
 
 
 def plot(curves, path):

@@ -13,7 +13,7 @@ from mtcore.align.language import Language
 from mtcore.align.text import Words, in_parts
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.progress import Advance
-from mtcore.base.threads import ordered_map
+from mtcore.base.threads import Jobs, ordered_map
 from mtcore.text.links import Bitext
 
 
@@ -36,7 +36,7 @@ _PARTS_FOR_JUMPS = 60  # Enough for the few weights that jumps have.
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def learn(source: Words, target: Words, jobs: int, advance: Advance) -> tuple[Language, Language, Lexicon]:
+def learn(source: Words, target: Words, jobs: Jobs, advance: Advance) -> tuple[Language, Language, Lexicon]:
     """`advance` counts to 1."""
     trainer = _Trainer(source, target, jobs)
     cells = source.ids.lengths * target.ids.lengths
@@ -51,8 +51,44 @@ def learn(source: Words, target: Words, jobs: int, advance: Advance) -> tuple[La
     return trainer.languages[0], trainer.languages[1], trainer.lexicon
 
 
+class _Shard(NamedTuple):
+    number: int
+    text: Bitext
+    own: Ragged | None  # Its EXPECTED links, if they are in the counts.
+
+
+class _Found(NamedTuple):
+    forms: list[Array]  # Of each side's words.
+    pairs: Pairs
+    jumps: list[Array]
+    links: Ragged | None  # EXPECTED, if the round remembers.
+
+
+def _expect(step: _Round, sides: list[Side], lexicon: Lexicon, shard: _Shard) -> _Found:
+    number, part, own = shard
+    counts_jumps = step.model == HMM and number < _PARTS_FOR_JUMPS
+    query = Query(HMM_COUNTING_JUMPS if counts_jumps else step.model, step.least)
+    (candidates, offsets), *jumps = expect(part, sides[0], sides[1], lexicon, query, own)
+    links = np.empty(len(candidates), EXPECTED)
+    links["source"], links["target"] = candidates["source"], candidates["target"]
+    chances = candidates["chance"].copy()
+    if step == _ROUNDS[0]:
+        # With nothing known, a pair's chances add up to about 1, too little for a paragraph's words.
+        sentences_worth = np.sqrt(part.source.lengths * part.target.lengths) / LONG_SENTENCE
+        chances *= np.repeat(np.maximum(sentences_worth, 1), np.diff(offsets))
+    links["chance"] = chances
+    forms = [side.words["form"][text.values] for side, text in zip(sides, part, strict=True)]
+    sources, targets = (
+        words[np.repeat(text.offsets[:-1], np.diff(offsets)) + links[field]]
+        for words, text, field in zip(forms, part, ("source", "target"), strict=True)
+    )
+    return _Found(
+        forms, Pairs(sources, targets, chances), jumps, Ragged(links, offsets) if step.remembers else None
+    )
+
+
 class _Trainer:
-    def __init__(self, source: Words, target: Words, jobs: int) -> None:
+    def __init__(self, source: Words, target: Words, jobs: Jobs) -> None:
         self._text, self._jobs = Bitext(source.ids, target.ids), jobs
         self.languages = Language.of(source), Language.of(target)
         self._spelled = self.languages[0].spell(source.vocabulary), self.languages[1].spell(target.vocabulary)
@@ -65,12 +101,21 @@ class _Trainer:
         tally = Tally()
         jumps = np.zeros((2, *sides[0].jumps.shape))
         seen = [np.zeros(len(language.forms) + 1) for language in self.languages]
-        work = partial(self._expect, step, sides)
-        for words, pairs, found in ordered_map(work, enumerate(parts), self._jobs):
-            tally.add(pairs)
-            jumps += found
-            for counts, met in zip(seen, words, strict=True):
+        shards = (
+            _Shard(
+                number, Bitext(*(side.take(sentences) for side in self._text)), self._links.pop(number, None)
+            )
+            for number, sentences in enumerate(parts)
+        )
+        for number, found in enumerate(
+            ordered_map(partial(_expect, step, sides, self.lexicon), shards, self._jobs)
+        ):
+            tally.add(found.pairs)
+            jumps += found.jumps
+            for counts, met in zip(seen, found.forms, strict=True):
                 np.add.at(counts, met, 1.0)
+            if found.links:
+                self._links[number] = found.links
             yield
         del self.lexicon  # Makes room for the next.
         forms = tally.pairs()
@@ -81,32 +126,6 @@ class _Trainer:
             form_links = np.bincount(forms[side], forms.counts, len(language.forms) + 1)
             stem_links = np.bincount(stems[side], stems.counts, len(language.stems) + 1)
             language.learn(form_links, stem_links, seen[side], jumps[side], before_hmm)
-
-    def _expect(
-        self, step: _Round, sides: list[Side], numbered: tuple[int, Array]
-    ) -> tuple[list[Array], Pairs, list[Array]]:
-        number, sentences = numbered
-        part = Bitext(*(side.take(sentences) for side in self._text))
-        counts_jumps = step.model == HMM and number < _PARTS_FOR_JUMPS
-        query = Query(HMM_COUNTING_JUMPS if counts_jumps else step.model, step.least)
-        own = self._links.pop(number, None)
-        (candidates, offsets), *jumps = expect(part, sides[0], sides[1], self.lexicon, query, own)
-        links = np.empty(len(candidates), EXPECTED)
-        links["source"], links["target"] = candidates["source"], candidates["target"]
-        chances = candidates["chance"].copy()
-        if step is _ROUNDS[0]:
-            # With nothing known, a pair's chances add up to about 1, too little for a paragraph's words.
-            sentences_worth = np.sqrt(part.source.lengths * part.target.lengths) / LONG_SENTENCE
-            chances *= np.repeat(np.maximum(sentences_worth, 1), np.diff(offsets))
-        links["chance"] = chances
-        if step.remembers:
-            self._links[number] = Ragged(links, offsets)
-        forms = [side.words["form"][text.values] for side, text in zip(sides, part, strict=True)]
-        sources, targets = (
-            words[np.repeat(text.offsets[:-1], np.diff(offsets)) + links[field]]
-            for words, text, field in zip(forms, part, ("source", "target"), strict=True)
-        )
-        return forms, Pairs(sources, targets, chances), jumps
 
     def _by_stem(self, forms: Pairs) -> Pairs:
         stems = []

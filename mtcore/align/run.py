@@ -16,6 +16,7 @@ from mtcore.align.unsupervised import THRESHOLD, Aligner, likelier_than
 from mtcore.base.arrays import Ragged
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Advance, Progress
+from mtcore.base.threads import Jobs
 from mtcore.text.links import format_links
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def read_lesson(
 
 
 def train(
-    source: Words, target: Words, lesson: Lesson | None, jobs: int, progress: Progress
+    source: Words, target: Words, lesson: Lesson | None, jobs: Jobs, progress: Progress
 ) -> "Aligner | SupervisedAligner":
     if lesson:
         source, target = Words.join([source, lesson.gold.source]), Words.join([target, lesson.gold.target])
@@ -74,20 +75,22 @@ def link_lines(
     source: Words,
     target: Words,
     choice: Choice,
-    jobs: int,
+    jobs: Jobs,
     advance: Advance,
 ) -> Iterator[str]:
     """Runs of whole lines, one line for each pair. `advance` counts to 1."""
     if not isinstance(aligner, Aligner):
         links = aligner.links(source, target, jobs, advance)
-        return (format_links(links.take(part)) for part in in_parts(links.lengths))
+        yield from (format_links(links.take(part)) for part in in_parts(links.lengths))
+        return
 
     def spell(candidates: Ragged) -> str:
         links = symmetrize(candidates, choice.symmetrization) if choice.symmetrization else candidates
         chances = links.values["chance"] if choice.posteriors else None
-        advance(links.size / max(source.ids.size, 1))
         return format_links(links, chances)
 
     threshold = THRESHOLD if choice.threshold is None else choice.threshold
     query = DIRECTED if choice.symmetrization else likelier_than(threshold)
-    return aligner.map_parts(spell, source, target, query, jobs)
+    for lines in aligner.map_parts(spell, source, target, query, jobs):
+        advance(lines.count("\n") / max(source.ids.size, 1))
+        yield lines

@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING
 
 from mtcore.align.unsupervised import Aligner
 from mtcore.base.errors import UserError
+from mtcore.base.inventory import Inventory, read_manifest, take_inventory
 
 if TYPE_CHECKING:
     from mtcore.align.supervised import SupervisedAligner
 
 FORMAT = 1
 _MANIFEST = "aligner.json"
+
+
+class _Manifest(Inventory):
+    supervised: bool
 
 
 def check_free(folder: Path) -> None:
@@ -31,25 +36,22 @@ def save(aligner: "Aligner | SupervisedAligner", folder: Path) -> None:
         manifest = {
             "format": FORMAT,
             "supervised": not isinstance(aligner, Aligner),
-            "sizes": {file.name: file.stat().st_size for file in sorted(draft.iterdir())},
+            **take_inventory(draft, draft.iterdir()),
         }
         (draft / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
         draft.rename(folder.resolve())
 
 
 def load(folder: Path) -> "Aligner | SupervisedAligner":
-    try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise UserError(f"{folder} is not a saved aligner; make one with `mtcore align --save`") from None
-    if manifest["format"] != FORMAT:
-        raise UserError(
-            f"{folder} has format {manifest['format']}, and this version reads {FORMAT}; train it again"
-        )
-    for name, size in manifest["sizes"].items():
-        if not (folder / name).is_file() or (folder / name).stat().st_size != size:
-            raise UserError(f"{folder / name} is missing or cut short; copy the folder again, or train again")
-    if not manifest["supervised"]:
+    path, remedy = folder / _MANIFEST, "copy the folder again, or train again"
+    if not path.is_file():
+        raise UserError(f"{folder} is not a saved aligner; make one with `mtcore align --save`")
+    manifest = read_manifest(path, _Manifest, FORMAT, remedy)
+    marker = "supervised.json" if manifest.supervised else "unsupervised.json"
+    if marker not in manifest.sizes:
+        raise UserError(f"{path}: damaged; {remedy}")
+    manifest.check(folder, remedy)
+    if not manifest.supervised:
         return Aligner.load(folder)
     from mtcore.align.supervised import SupervisedAligner
 

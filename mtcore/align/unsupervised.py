@@ -14,7 +14,7 @@ from mtcore.align.learning import learn
 from mtcore.align.text import Words, in_parts
 from mtcore.base.arrays import Array, Ragged, load_arrays, save_arrays
 from mtcore.base.progress import Advance, unwatched
-from mtcore.base.threads import ordered_map
+from mtcore.base.threads import Jobs, ordered_map
 from mtcore.text.links import LINK, Bitext
 
 THRESHOLD = 0.3
@@ -47,15 +47,15 @@ class Aligner:
         self._languages, self._lexicon = (source, target), lexicon
         self._last: dict[int, tuple[list[str], Side]] = {}
 
-    def links(self, source: Words, target: Words, threshold: float = THRESHOLD, jobs: int = 1) -> Ragged:
+    def links(self, source: Words, target: Words, threshold: float = THRESHOLD, jobs: Jobs = 1) -> Ragged:
         """A row of LINK for each sentence: those whose chance is over `threshold`."""
         return Ragged.join(self.map_parts(as_links, source, target, likelier_than(threshold), jobs))
 
-    def posteriors(self, source: Words, target: Words, jobs: int = 1) -> Cells:
+    def posteriors(self, source: Words, target: Words, jobs: Jobs = 1) -> Cells:
         """The chance of each link. That takes 8 bytes a cell, so pass a large corpus in parts."""
         return self._cells(source, target, HMM, jobs)
 
-    def lexicons(self, source: Words, target: Words, jobs: int = 1) -> Cells:
+    def lexicons(self, source: Words, target: Words, jobs: Jobs = 1) -> Cells:
         """p(target word | source word) forward, and p(source word | target word) backward. Never 0."""
         association, _, offsets = self._cells(source, target, ASSOCIATION, jobs)
         source_shares, target_shares = (
@@ -68,18 +68,19 @@ class Aligner:
         return Cells(np.minimum(forward, 1), np.minimum(backward, 1), offsets)
 
     def map_parts(
-        self, function: Callable[[Ragged], _Result], source: Words, target: Words, query: Query, jobs: int
+        self, function: Callable[[Ragged], _Result], source: Words, target: Words, query: Query, jobs: Jobs
     ) -> Iterator[_Result]:
         """Apply a function to the rows of CANDIDATE links of each run of sentences, in order."""
-        sides = self._side(0, source), self._side(1, target)
+        sides, lexicon = (self._side(0, source), self._side(1, target)), self._lexicon
+        parts = (
+            Bitext(source.ids.take(sentences), target.ids.take(sentences))
+            for sentences in in_parts(source.ids.lengths * target.ids.lengths)
+        )
+        return ordered_map(
+            lambda part: function(expect(part, *sides, lexicon, query).candidates), parts, jobs
+        )
 
-        def run(sentences: Array) -> _Result:
-            part = Bitext(source.ids.take(sentences), target.ids.take(sentences))
-            return function(expect(part, *sides, self._lexicon, query).candidates)
-
-        return ordered_map(run, in_parts(source.ids.lengths * target.ids.lengths), jobs)
-
-    def _cells(self, source: Words, target: Words, model: int, jobs: int) -> Cells:
+    def _cells(self, source: Words, target: Words, model: int, jobs: Jobs) -> Cells:
         cells, offsets = Ragged.join(
             self.map_parts(lambda rows: rows, source, target, Query(model, _ALL), jobs)
         )
@@ -112,7 +113,7 @@ class Aligner:
         )
 
 
-def train(source: Words, target: Words, jobs: int = 1, advance: Advance = unwatched) -> Aligner:
+def train(source: Words, target: Words, jobs: Jobs = 1, advance: Advance = unwatched) -> Aligner:
     """`advance` counts to 1."""
     return Aligner(*learn(source, target, jobs, advance))
 

@@ -7,9 +7,14 @@ from mtcore.base.arrays import Array
 _FOR_TINY_DATA = np.array([0, 0.5, 1, 1.5])
 
 
-def discounts(counts: Array) -> Array:
-    """What to take from each count, estimated from how many are 1, 2, 3 and 4."""
-    having = np.bincount(np.minimum(counts, 5), minlength=6)
+def counts_of_counts(counts: Array) -> Array:
+    """How many are 0, 1, 2, 3, 4 and more."""
+    return np.bincount(np.minimum(counts, 5), minlength=6)
+
+
+def discounts(counts: Array, having: Array | None = None) -> Array:
+    """What to take from each count. If they are a part of all, `having` is `counts_of_counts` of all."""
+    having = counts_of_counts(counts) if having is None else having
     amounts = _FOR_TINY_DATA
     if having[1:5].all():
         scale = having[1] / (having[1] + 2 * having[2])

@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
+from mtcore.base.commands import TableOrJson, offering
 from mtcore.base.errors import UserError
-from mtcore.base.progress import Progress
-from mtcore.base.terminal import TerminalProgress, example
-from mtcore.cli.common import Jobs
+from mtcore.base.terminal import TerminalProgress, example, working
+from mtcore.cli.common import Jobs, Scheduler
 
 app = typer.Typer()
 
@@ -24,6 +24,18 @@ Target = Annotated[
 Symmetrization = Literal[
     "intersection", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and", "forward", "reverse"
 ]
+
+METHODS = (
+    "combined",
+    "matrix",
+    "sequence",
+    "quadratic",
+    "fertility",
+    "matching",
+    "perceptron",
+    "greedy",
+    "beam",
+)
 
 
 @app.command(epilog=example("mtcore align corpus.de corpus.en > corpus.links"))
@@ -41,6 +53,7 @@ def align(
         typer.Option(
             metavar="NAME",
             case_sensitive=False,
+            autocompletion=offering(*get_args(Symmetrization)),
             description="In place of a threshold: intersection, union, grow-diag, grow-diag-final, "
             "grow-diag-final-and, or forward or reverse alone.",
         ),
@@ -56,8 +69,8 @@ def align(
         str | None,
         typer.Option(
             metavar="NAME",
-            description="With --gold: combined, matrix, sequence, quadratic, fertility, matching, "
-            "perceptron, greedy or beam. [default: combined]",
+            autocompletion=offering(*METHODS),
+            description=f"With --gold: {', '.join(METHODS)}. [default: {METHODS[0]}]",
         ),
     ] = None,
     dictionary: Annotated[
@@ -66,15 +79,17 @@ def align(
     save: Annotated[
         Path | None, typer.Option(metavar="DIR", description="Keep the aligner in a new folder.")
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", description="Use a saved aligner, and learn nothing.")
+    saved_in: Annotated[
+        Path | None,
+        typer.Option("--aligner", metavar="DIR", description="Use a saved aligner, and learn nothing."),
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Link the words of parallel text: a line of `i-j` for each pair."""
     choices = {"--threshold": threshold is not None, "--symmetrize": symmetrize, "--posteriors": posteriors}
-    _refuse_with("--gold", gold, choices | {"--model": model})
-    _refuse_with("--model", model, {"--save": save})
+    _refuse_with("--gold", gold, choices | {"--aligner": saved_in})
+    _refuse_with("--aligner", saved_in, {"--save": save})
     _refuse_with("--symmetrize", symmetrize, {"--threshold": threshold is not None})
     if (method or dictionary) and not gold:
         option = "--method" if method else "--dictionary"
@@ -83,23 +98,23 @@ def align(
     from mtcore.align import run, saved
     from mtcore.align.files import read_text
     from mtcore.align.unsupervised import Aligner
-    from mtcore.base.threads import all_cores
+    from mtcore.base.jobs import open_jobs
 
-    jobs, progress = jobs or all_cores(), TerminalProgress()
+    progress = TerminalProgress()
     if save:
         saved.check_free(save)
     lesson = run.read_lesson(*gold, method, dictionary) if gold else None
-    aligner = saved.load(model) if model else None
+    aligner = saved.load(saved_in) if saved_in else None
     _refuse_with("a supervised aligner", aligner and not isinstance(aligner, Aligner), choices)
-    with progress.task("Reading"):
-        text = read_text(source, target)
-    aligner = aligner or run.train(*text, lesson, jobs, progress)
-    if save:
-        saved.save(aligner, save)
-    # A bar would be drawn over links that go to the same terminal.
-    with (Progress() if sys.stdout.isatty() else progress).task("Aligning", 1) as advance:
-        choice = run.Choice(threshold, symmetrize, posteriors)
-        sys.stdout.writelines(run.link_lines(aligner, *text, choice, jobs, advance))
+    with open_jobs(jobs, scheduler, progress) as where:
+        with progress.task("Reading"):
+            text = read_text(source, target)
+        aligner = aligner or run.train(*text, lesson, where, progress)
+        if save:
+            saved.save(aligner, save)
+        with working("Aligning", 1, prints=True) as advance:
+            choice = run.Choice(threshold, symmetrize, posteriors)
+            sys.stdout.writelines(run.link_lines(aligner, *text, choice, where, advance))
 
 
 def _refuse_with(name: str, given: object, others: Mapping[str, object]) -> None:
@@ -118,7 +133,7 @@ def score_links(
         int | None,
         typer.Option(metavar="N", ge=1, description="Where the gold pairs start, if LINKS has more."),
     ] = None,
-    format: Annotated[Literal["table", "json"], typer.Option()] = "table",
+    format_name: TableOrJson = "table",
 ) -> None:
     """Precision, recall and alignment error rate against gold links, in percent."""
     import json
@@ -126,7 +141,7 @@ def score_links(
     from mtcore.align.gold import score_file
 
     found = score_file(links, gold, from_line)
-    if format == "json":
+    if format_name == "json":
         print(json.dumps(found._asdict()))
     else:
         print(f"Precision {found.precision:6.2f}\nRecall    {found.recall:6.2f}\nAER       {found.aer:6.2f}")

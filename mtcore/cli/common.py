@@ -11,6 +11,13 @@ from mtcore.base.terminal import counted, working
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", ge=1, le=1024, description="Threads. [default: all cores]")
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        description="Run the work on this Dask cluster, such as tcp://head:8786. [default: on this machine]",
+    ),
+]
 
 
 def stream(description: str, answers: Iterable[list[str]], total: int | None = None) -> None:

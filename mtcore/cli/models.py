@@ -1,13 +1,13 @@
 """Commands that train a model and translate with it."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mtcore.base.terminal import TerminalProgress, example, say
-from mtcore.cli.common import Jobs
+from mtcore.base.commands import LANGUAGES
+from mtcore.base.terminal import TerminalProgress, example, say, working
+from mtcore.cli.common import Jobs, Scheduler, stream
 from mtcore.text.languages import LanguagePair
 
 app = typer.Typer()
@@ -22,7 +22,7 @@ FixesFile = Annotated[
 @app.command(epilog=example("mtcore train model --lang de-en --corpus data/news --dev data/dev"))
 def train(
     model: ModelFolder,
-    lang: Annotated[str, typer.Option(metavar="PAIR", description="The language pair, such as de-en.")],
+    lang: Annotated[str, LANGUAGES],
     corpus: Annotated[
         list[Path],
         typer.Option(metavar="PREFIX", description="PREFIX.de and PREFIX.en, to learn from. Repeatable."),
@@ -60,28 +60,31 @@ def train(
         Path | None, typer.Option(metavar="FILE", description="A Moses table, in place of learned rules.")
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Train a model, or a new version of one. Finished stages are not run again."""
     from mtcore.pipeline import training
     from mtcore.pipeline.config import Config
 
     settings = Config.load(config) if config else None
-    trained = training.train(
-        model,
-        LanguagePair.parse(lang),
-        corpus,
-        dev,
-        settings,
-        TerminalProgress(),
-        jobs,
-        monolingual=monolingual or (),
-        dictionary=dictionary,
-        gold=gold,
-        links=links or (),
-        trees=trees or (),
-        arpa=arpa or (),
-        rules=rules,
-    )
+    with working("Training"):
+        trained = training.train(
+            model,
+            LanguagePair.parse(lang),
+            corpus,
+            dev,
+            settings,
+            TerminalProgress(),
+            jobs,
+            scheduler,
+            monolingual=monolingual or (),
+            dictionary=dictionary,
+            gold=gold,
+            links=links or (),
+            trees=trees or (),
+            arpa=arpa or (),
+            rules=rules,
+        )
     say(f"{model} is ready: version {trained.fingerprint}.")
 
 
@@ -95,30 +98,24 @@ def translate(
         typer.Option(metavar="N", ge=1, le=10_000, description="Write N-best lists, as Moses does."),
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Translate stdin to stdout, one line for each line."""
     from mtcore.pipeline.model import Model
 
     opened = Model.open(model)
 
+    from mtcore.base.jobs import open_jobs
     from mtcore.pipeline.fixes import read_fixes
-    from mtcore.pipeline.translator import Translator
+    from mtcore.pipeline.streaming import output_for
     from mtcore.text.lines import stdin_lines
-    from mtcore.text.nbest import format_entry
 
-    translator = Translator(
-        opened,
-        rescore=rescore,
-        jobs=jobs,
-        progress=TerminalProgress(),
-        fixes=read_fixes(fixes) if fixes else (),
-    )
-    for number, found in enumerate(translator.n_best(stdin_lines(), nbest or 1)):
-        for text, _, features, score, _ in found:
-            sys.stdout.buffer.write(
-                f"{format_entry(number, text, features, score) if nbest else text}\n".encode()
-            )
-        sys.stdout.buffer.flush()
+    progress, given = TerminalProgress(), read_fixes(fixes) if fixes else ()
+    with open_jobs(jobs, scheduler, progress) as where:
+        answers = output_for(
+            stdin_lines(), opened, where, progress, rescore=rescore, fixes=given, n_best=nbest
+        )
+        stream("Translating", answers)
 
 
 @app.command(epilog=example("mtcore config > settings.yaml"))
@@ -137,6 +134,6 @@ def config(
 @app.command(epilog=example("mtcore prune model"))
 def prune(model: ModelFolder) -> None:
     """Delete a model's earlier versions, and the stages that only they use."""
-    from mtcore.pipeline.model import prune
+    from mtcore.pipeline.draft import prune
 
     say(f"Freed {prune(model) / 1e6:,.1f} MB.")

@@ -6,9 +6,9 @@ import numpy as np
 
 from mtcore.base.arrays import Array, Ragged, offsets_of
 from mtcore.base.kernels import kernel, row_of
-from mtcore.grammar.counting import EXAMPLES, Counted, shape_features
 from mtcore.grammar.extract import OCCURRENCE, Hashes, note_keys
 from mtcore.grammar.moses import MAX_SOURCE, MAX_TARGET, ForeignTable, Table
+from mtcore.grammar.scoring import EXAMPLES, Counted, shape_features
 from mtcore.grammar.treebank import Treebank
 from mtcore.text.vocabulary import UNKNOWN
 

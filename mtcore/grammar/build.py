@@ -1,72 +1,105 @@
-"""Laying counted rules out as a table."""
+"""Laying counted rules out as a table on disk, block by block."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from mtcore.base.arrays import Array, Ragged, offsets_of
-from mtcore.base.hashing import MISSING, factorize, index_trie, pack_all
+from mtcore.base.hashing import index_trie
 from mtcore.base.kernels import kernel
+from mtcore.base.keys import joined
+from mtcore.base.spill import (
+    TALLY,
+    ArrayFile,
+    RaggedFile,
+    blocks,
+    by_key,
+    homes_for,
+    rows_in,
+    runs,
+    tallies,
+)
 from mtcore.base.threads import shards
-from mtcore.grammar.counting import Counted, combine
 from mtcore.grammar.extract import slot_at
-from mtcore.grammar.table import COPY, ROOT, SLOT, TRIE_NODE, BuiltIn, Grammar, Rules
+from mtcore.grammar.scoring import EXAMPLES, Counted
+from mtcore.grammar.table import COPY, BuiltIn, Grammar
 from mtcore.grammar.treebank import MAX_SLOTS, PLACE, Treebank, count_slots, count_words
+from mtcore.grammar.trie import build_trie
 from mtcore.syntax.trees import NO_LABEL
 from mtcore.text.vocabulary import BEGIN, END, stable_hashes
 
-_BLOCK = 1 << 14  # Rules. So many rows of the table stay in the cache.
+_CACHED_ROWS = 1 << 14  # So many rows of the feature table stay in the processor's cache.
 _UNRELATED = 1e-3  # The least that one label resembles another.
+_LABELLED = np.dtype([*TALLY.descr, ("label", "i8")])
 
 
 def build_grammar(
-    counted: Counted, treebank: Treebank, labels: Sequence[str], words: Sequence[str]
+    counted: Counted,
+    treebank: Treebank,
+    labels: Sequence[str],
+    words: Sequence[str],
+    folder: Path,
+    scratch: Path,
 ) -> Grammar:
-    """`words` are the target vocabulary. `counted.features` is emptied, to save memory."""
-    occurrences = counted.occurrences
-    features, names = _feature_table(counted.features, len(BuiltIn) + len(occurrences))
-    places = np.zeros(len(BuiltIn) + len(occurrences), PLACE)
-    for field in PLACE.names or ():
-        places[field][len(BuiltIn) :] = occurrences[field]
-    starts = np.flatnonzero(np.diff(occurrences["source_key"], prepend=0)) + len(BuiltIn)
-    trie = build_trie(sides_at(places[starts], treebank.source, "source"), np.append(starts, len(places)))
+    """Write the table into `folder`. `words` are the target vocabulary."""
 
-    substitutions = _substitutions(counted, len(labels))
-    rules = Rules(
-        trie=trie,
-        trie_index=index_trie(trie),
-        targets=Ragged.join(
-            [built_in_targets(), sides_at(places[len(BuiltIn) :], treebank.target, "target")]
-        ),
-        labels=np.concatenate([_built_in_labels(treebank, words, len(labels)), occurrences["labels"]]),
-        features=features,
-        ids=np.append(np.arange(len(BuiltIn)), _stable_ids(occurrences, labels)),
-        counts=np.pad(counted.counts, (len(BuiltIn), 0)),
-        places=places,
-        examples=np.pad(counted.examples, ((len(BuiltIn), 0), (0, 0))),
-        substitutions=np.array(list(substitutions.values()), np.float32),
+    def file(field: str) -> Path:
+        return folder / f"rules.{field}.npy"
+
+    def write(field: str, built_in: Array, learned: Callable[[slice], Array]) -> None:
+        column = ArrayFile(file(field), built_in.dtype, *built_in.shape[1:])
+        column.append(built_in)
+        for block in blocks(len(counted.counts)):
+            column.append(learned(block))
+
+    occurrences, own = counted.occurrences, len(BuiltIn)
+    names, built_in_features = _built_in_features(list(counted.features))
+    write("features", built_in_features, lambda block: _feature_rows(counted.features, block, len(names)))
+    write(
+        "labels", _built_in_labels(treebank, words, len(labels)), lambda block: occurrences["labels"][block]
     )
-    return Grammar(rules, [*labels, "GLUE"], names, list(substitutions))
+    write("ids", np.arange(own), lambda block: _stable_ids(occurrences[block], labels))
+    write("counts", np.zeros(own, np.int32), counted.counts.__getitem__)
+    write("places", np.zeros(own, PLACE), lambda block: occurrences[block][list(PLACE.names or ())])
+    write("examples", np.zeros((own, EXAMPLES), np.int32), counted.examples.__getitem__)
+    targets = RaggedFile(folder / "rules.targets", np.int32)
+    targets.append(built_in_targets())
+    for block in blocks(len(occurrences)):
+        targets.append(sides_at(occurrences[block], treebank.target, "target"))
+
+    trie = build_trie(*_source_sides(occurrences, treebank, scratch), scratch)
+    np.save(file("trie"), trie)
+    np.save(file("trie_index"), index_trie(trie))
+    substitutions = _substitutions(counted, len(labels), scratch)
+    np.save(file("substitutions"), np.array(list(substitutions.values()), np.float32))
+    Grammar.save_names(folder, [*labels, "GLUE"], names, list(substitutions))
+    return Grammar.load(folder)
 
 
-def _feature_table(columns: dict[str, Array], size: int) -> tuple[Array, list[str]]:
+def _built_in_features(learned: list[str]) -> tuple[list[str], Array]:
+    """The names of all features, and the rows of the built-in rules."""
     own = [rule for rule in BuiltIn if rule not in (BuiltIn.BEGIN, BuiltIn.END)]
-    names = [*columns, *(rule.name.lower().replace("_", " ") for rule in own)]
-    table = np.zeros((size, len(names)), np.float16)
-    table[own, len(columns) + np.arange(len(own))] = 1
-    table[BuiltIn.COPY_NUMBER : len(BuiltIn), [names.index("rules"), names.index("words")]] = 1
-    for part in shards(size - len(BuiltIn), _BLOCK):
-        block = np.stack([values[part.start : part.stop] for values in columns.values()], axis=1)
-        table[len(BuiltIn) + part.start : len(BuiltIn) + part.stop, : len(columns)] = block
-    columns.clear()
-    return table, names
+    names = [*learned, *(rule.name.lower().replace("_", " ") for rule in own)]
+    table = np.zeros((len(BuiltIn), len(names)), np.float16)
+    table[own, len(learned) + np.arange(len(own))] = 1
+    table[BuiltIn.COPY_NUMBER :, [names.index("rules"), names.index("words")]] = 1
+    return names, table
+
+
+def _feature_rows(columns: dict[str, Array], block: slice, width: int) -> Array:
+    table = np.zeros((block.stop - block.start, width), np.float16)
+    for part in shards(len(table), _CACHED_ROWS):
+        rows = slice(part.start, part.stop)
+        table[rows, : len(columns)] = np.stack([values[block][rows] for values in columns.values()], axis=1)
+    return table
 
 
 def _stable_ids(occurrences: Array, labels: Sequence[str]) -> Array:
-    ids = combine(occurrences["source_key"], occurrences["target_key"])
+    ids = joined(occurrences["source_key"], occurrences["target_key"])
     for column in occurrences["labels"].T:
-        ids = combine(ids, stable_hashes(labels)[column])
+        ids = joined(ids, stable_hashes(labels)[column])
     return ids
 
 
@@ -74,28 +107,17 @@ def built_in_targets() -> Ragged:
     return Ragged.of([[BEGIN], [-1, -2], [-1, END], *[[COPY]] * (len(BuiltIn) - BuiltIn.COPY_NUMBER)])
 
 
-def build_trie(sources: Ragged, rule_offsets: Array) -> Array:
-    """A trie of distinct source sides, level by level. Side i has the rules from `rule_offsets[i]`."""
-    levels = [np.array([(MISSING, 0, MISSING, 0, 0)], TRIE_NODE)]
-    reached = np.full(sources.size, ROOT)
-    for depth in range(sources.lengths.max(initial=0)):
-        longer = np.flatnonzero(sources.lengths > depth)
-        symbols = sources.values[sources.offsets[longer] + depth]
-        symbols[symbols < 0] = SLOT
-        numbers, firsts = factorize(pack_all(reached[longer], symbols))
-        level = np.zeros(len(firsts), TRIE_NODE)
-        level["parent"], level["symbol"], level["after_slot"] = (
-            reached[longer[firsts]],
-            symbols[firsts],
-            MISSING,
-        )
-        reached[longer] = sum(map(len, levels)) + numbers
-        levels.append(level)
-    trie = np.concatenate(levels)
-    trie["first_rule"][reached], trie["end_rule"][reached] = rule_offsets[:-1], rule_offsets[1:]
-    slots = np.flatnonzero(trie["symbol"] == SLOT)
-    trie["after_slot"][trie["parent"][slots]] = slots
-    return trie
+def _source_sides(occurrences: Array, treebank: Treebank, scratch: Path) -> tuple[Ragged, Array]:
+    """The distinct ones, and where the rules of each start."""
+    sides, offsets = RaggedFile(scratch / "sides", np.int32), ArrayFile(scratch / "first rules", np.int64)
+    keys = occurrences["source_key"]
+    for block in blocks(len(keys)):
+        before = keys[block.start - 1] if block.start else ~keys[0]
+        starts = block.start + np.flatnonzero(np.diff(keys[block], prepend=before))
+        sides.append(sides_at(occurrences.take(starts), treebank.source, "source"))
+        offsets.append(starts + len(BuiltIn))
+    offsets.append(np.array([len(keys) + len(BuiltIn)]))
+    return sides.mapped(), offsets.mapped()
 
 
 def sides_at(places: Array, text: Ragged, side: str) -> Ragged:
@@ -120,13 +142,15 @@ def _read_symbols(words: Array, starts: Array, spans: Array, size: int) -> Array
 
 def _built_in_labels(treebank: Treebank, words: Sequence[str], glue: int) -> Array:
     """A copied word gets the label that the rarest words of its kind mostly have."""
-    nodes = treebank.trees.values
-    single = nodes["end"] - nodes["start"] == 1
-    word_of = treebank.target.values[
-        treebank.target.offsets[treebank.trees.row_numbers[single]] + nodes["start"][single]
-    ]
-    rare = np.bincount(treebank.target.values)[word_of] == 1
-    labelled = list(zip(word_of[rare].tolist(), nodes["label"][single][rare].tolist(), strict=True))
+    uses, labelled = np.zeros(len(words), np.int64), list[tuple[int, int]]()
+    for block in blocks(len(treebank.target.values)):
+        uses += np.bincount(treebank.target.values[block], minlength=len(words))
+    for run in runs(treebank.trees.offsets):
+        trees, text = rows_in(treebank.trees, run), rows_in(treebank.target, run)
+        nodes = trees.values
+        word_of = text.values[text.offsets[trees.row_numbers] + nodes["start"]]
+        rare = (nodes["end"] - nodes["start"] == 1) & (uses[word_of] == 1)
+        labelled += zip(word_of[rare].tolist(), nodes["label"][rare].tolist(), strict=True)
 
     def usual(kind: Callable[[str], bool]) -> int:
         labels = Counter(label for word, label in labelled if kind(words[word][0]))
@@ -138,16 +162,23 @@ def _built_in_labels(treebank: Treebank, words: Sequence[str], glue: int) -> Arr
     return labels
 
 
-def _substitutions(counted: Counted, labels: int) -> dict[str, Array]:
+def _substitutions(counted: Counted, labels: int, scratch: Path) -> dict[str, Array]:
     """Any phrase may fill any slot, at a price that these features set."""
     phrase, slot = np.indices((labels + 1, labels + 1))
     in_rule = slot != labels
     # Two labels are alike if the same words get now one and now the other.
-    lexical = np.flatnonzero(count_slots(counted.occurrences) == 0)
-    label_of, counts = counted.occurrences["labels"][lexical, 0], counted.counts[lexical]
-    target_of, firsts = factorize(counted.occurrences["target_key"][lexical])
-    together = np.eye(labels + 1)
-    np.add.at(together, (label_of[firsts[target_of]], label_of), np.sqrt(counts))
+    together, work = np.eye(labels + 1), blocks(len(counted.counts))
+
+    def lexical(block: slice) -> Array:
+        rules = counted.occurrences[block]
+        records = tallies(rules["target_key"], counted.counts[block], _LABELLED)
+        records["label"] = rules["labels"][:, 0]
+        return records.take(np.flatnonzero(count_slots(rules) == 0))
+
+    if labels > 1:
+        firsts = by_key(map(lexical, work), homes_for(len(counted.counts)), lambda it: it["label"], scratch)
+        for first_labels, rules in zip(firsts, map(lexical, work), strict=True):
+            np.add.at(together, (first_labels, rules["label"]), np.sqrt(rules["count"]))
     together += together.T
     likeness = together / np.sqrt(np.outer(together.diagonal(), together.diagonal()))
     return {

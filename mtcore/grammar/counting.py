@@ -1,44 +1,27 @@
-"""From occurrences to scored rules, in bounded memory.
+"""Counting the rules of a corpus of any size in bounded memory.
 
-Occurrences are spilled into files by their source side, so that each file can be counted alone.
-A *pair* is a rule without its labels: translation probabilities are the pairs', whose counts are less sparse.
+Each shard of the text spills its occurrences into a file, sorted into parts by their source sides.
+Each part is then scored alone, and its rules go to disk again.
 """
 
+import uuid
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.base.arrays import Array
-from mtcore.base.discounts import discounts
-from mtcore.base.hashing import MISSING, factorize, find_keys, index_keys
+from mtcore.base.arrays import Array, offsets_of
 from mtcore.base.progress import Advance
-from mtcore.base.threads import ordered_map, shards
-from mtcore.grammar.extract import OCCURRENCE, ORDER_BITS, Hashes, Limits, extract
-from mtcore.grammar.lexicon import WordTotals, word_totals
-from mtcore.grammar.treebank import Treebank, count_slots, count_words, sum_over_words
+from mtcore.base.spill import ArrayFile, by_home, read_stretches, runs, scratch_folder, totals_by_key
+from mtcore.base.threads import Jobs, ordered_map
+from mtcore.grammar.extract import OCCURRENCE, Hashes, Limits, extract
+from mtcore.grammar.lexicon import word_totals
+from mtcore.grammar.scoring import EXAMPLES, Counted, Occurrences, Pruning, Scored, score_rules
+from mtcore.grammar.treebank import Treebank
 
-EXAMPLES = 3
-_WORDS_PER_FILE = 60_000
-_SHARD = 1000
-_CORPUS_PRIOR = 3.0  # So many occurrences' worth of trust in the whole, when one corpus disagrees.
-
-
-class Pruning(NamedTuple):
-    translations: int  # For one source side.
-    rules: int  # For one source side, with each set of labels counted.
-    singleton_symbols: int  # A rule that has slots and was seen once is kept only up to this source length.
-
-
-class Counted(NamedTuple):
-    """The kept rules, those with one source side together."""
-
-    occurrences: Array  # For each rule, the one with the best links.
-    counts: Array
-    examples: Array  # (rules, EXAMPLES) sentence numbers; the last repeats if there are too few.
-    features: dict[str, Array]  # float16
+_WORDS_PER_PART = 60_000
+_WORDS_PER_SHARD = 100_000
 
 
 def count_rules(
@@ -48,172 +31,87 @@ def count_rules(
     limits: Limits,
     pruning: Pruning,
     scratch: Path,
-    jobs: int,
+    jobs: Jobs,
     advance: Advance,
 ) -> Counted:
-    """`advance` counts to 1."""
-    files = [scratch / str(number) for number in range(len(treebank.source.values) // _WORDS_PER_FILE + 1)]
-    work = shards(treebank.source.size, _SHARD)
-    for parts in ordered_map(
-        lambda shard: _split(extract(treebank, shard, hashes, limits), len(files)), work, jobs
-    ):
-        for file, part in zip(files, parts, strict=True):
-            with file.open("ab") as stream:
-                stream.write(part.data)
-        advance(0.4 / len(work))
-
-    counted = []
-    for rules in ordered_map(
-        partial(_count, treebank, corpus_names, word_totals(treebank), pruning), files, jobs
-    ):
-        counted.append(rules)
-        advance(0.5 / len(files))
-    features = {
-        name: np.concatenate([part.features.pop(name) for part in counted]) for name in [*rules.features]
-    }
-    occurrences, counts, examples = map(np.concatenate, zip(*(part[:-1] for part in counted), strict=True))
-    del counted
-    features["inverse"] = (features["inverse"] - np.log(_target_counts(occurrences, files, jobs))).astype(
-        "f2"
-    )
+    """The result is mapped from files in `scratch`. `advance` counts to 1."""
+    parts = len(treebank.source.values) // _WORDS_PER_PART + 1
+    shards, starts = runs(treebank.source.offsets, _WORDS_PER_SHARD), []
+    rules = _Spilled(scratch)
+    with scratch_folder(scratch) as folder:
+        for found in ordered_map(partial(_spill, treebank, hashes, limits, parts, folder), shards, jobs):
+            starts.append(found)
+            advance(0.35 / len(shards))
+        score = partial(score_rules, treebank, corpus_names, word_totals(treebank, folder), pruning)
+        files, cuts = [folder / str(shard.start) for shard in shards], np.array(starts)
+        wanted = (cuts[:, part : part + 2] for part in range(parts))
+        for scored in ordered_map(lambda ends: score(_reader(files, ends)), wanted, jobs):
+            rules.append(scored)
+            advance(0.55 / parts)
+    counted = rules.finish()
     advance(0.1)
-    return Counted(occurrences, counts, examples, features)
+    return counted
 
 
-def _split(occurrences: Array, parts: int) -> list[Array]:
-    homes = (occurrences["source_key"] % parts).astype(np.uint16)
-    ordered = occurrences.take(np.argsort(homes, kind="stable"))
-    return np.split(ordered, np.cumsum(np.bincount(homes, minlength=parts))[:-1])
-
-
-def combine(keys: Array, others: Array) -> Array:
-    return np.asarray((keys ^ (keys >> 31)) * 0x2545F4914F6CDD1D + others)
-
-
-def _count(
-    treebank: Treebank,
-    corpus_names: Sequence[str],
-    totals: dict[str, WordTotals],
-    pruning: Pruning,
-    file: Path,
-) -> Counted:
-    seen = np.fromfile(file, OCCURRENCE)
-    labels = np.ascontiguousarray(seen["labels"]).view("<u4")[:, 0]
-    pair_keys = combine(seen["source_key"], seen["target_key"])
-    rule_of, firsts = factorize(combine(pair_keys, labels))
-    counts = np.bincount(rule_of)
-    rules = seen.take(firsts)
-    source_of, _ = factorize(np.ascontiguousarray(rules["source_key"]))
-    pair_of, _ = factorize(pair_keys[firsts])
-    context_of, _ = factorize(combine(rules["source_key"], labels[firsts] >> 8))
-    pair_counts = np.bincount(pair_of, counts).astype(np.int64)
-    kept = _prune(rules, counts, source_of, pair_of, pair_counts, pruning)
-
-    def total(groups: Array, of: Array = counts) -> Array:
-        return np.bincount(groups, of)[groups[kept]]
-
-    best, examples = _best_occurrences(treebank, totals, seen, rule_of, kept)
-    smoothed = (pair_counts - discounts(pair_counts))[pair_of[kept]]
-    features = {
-        "direct": np.log(smoothed / total(source_of)),
-        "inverse": np.log(smoothed),  # Until the target side's count is known.
-        "labelled direct": np.log((counts - discounts(counts))[kept] / total(context_of)),
-        "labels": np.log(counts[kept] / total(pair_of)),
-        "rare": np.exp(1 - total(pair_of)),
-        "rare source": 1 / total(source_of),
-        **shape_features(best),
-    }
-    for side, weight, unlinked in (
-        ("target", "lexical direct", "inserted"),
-        ("source", "lexical inverse", "dropped"),
-    ):
-        offsets = getattr(treebank, side).offsets
-        features[weight] = sum_over_words(totals[side].weights, offsets, best, side)
-        features[unlinked] = sum_over_words(totals[side].unlinked, offsets, best, side)
-    corpora = treebank.corpora[seen["sentence"]]
-    for number, name in enumerate(corpus_names if len(corpus_names) > 1 else ()):
-        here = np.bincount(rule_of, corpora == number)
-        overall = total(pair_of) / total(source_of)
-        local = (total(pair_of, here) + _CORPUS_PRIOR * overall) / (total(source_of, here) + _CORPUS_PRIOR)
-        features[f"direct in {name}"] = np.log(local / overall)
-        features[f"seen in {name}"] = total(pair_of, here) > 0
-    narrow = {name: values.astype(np.float16) for name, values in features.items()}
-    return Counted(best, counts[kept].astype(np.int32), examples, narrow)
-
-
-def shape_features(rules: Array) -> dict[str, Array]:
-    """Of OCCURRENCE records."""
-    return {
-        "rules": np.ones(len(rules)),
-        "words": count_words(rules, "target"),
-        "slots": count_slots(rules),
-        "abstract": count_words(rules, "source") == 0,
-        "reordering": rules["target_key"] & ORDER_BITS > 0,
-        "phrase": rules["labels"][:, 0] == 0,
-    }
-
-
-def _prune(
-    rules: Array, counts: Array, source_of: Array, pair_of: Array, pair_counts: Array, pruning: Pruning
+def _spill(
+    treebank: Treebank, hashes: Hashes, limits: Limits, parts: int, folder: Path, shard: slice
 ) -> Array:
-    """The numbers of the rules to keep, by source side."""
-    slots = count_slots(rules)
-    words = count_words(rules, "source")
-    attested = (pair_counts[pair_of] > 1) | (slots == 0) | (slots + words <= pruning.singleton_symbols)
-    kept = np.flatnonzero(attested)
-    # Another labelling of a pair mostly gives the same translations again: a rare one is not worth its time.
-    commonest = np.zeros(len(pair_counts), np.int64)
-    np.maximum.at(commonest, pair_of, counts)
-    kept = kept[(counts[kept] * 10 > commonest[pair_of[kept]]) | ((slots[kept] > 0) & (counts[kept] > 2))]
-
-    pairs = kept[factorize(pair_of[kept].astype(np.int64))[1]]
-    is_good = np.zeros(len(pair_counts), bool)
-    is_good[pair_of[_best_few(pairs, source_of, pair_counts[pair_of], pruning.translations)]] = True
-    return _best_few(kept[is_good[pair_of[kept]]], source_of, counts, pruning.rules)
+    """Returns where each part starts in the shard's file."""
+    found = extract(treebank, range(shard.start, shard.stop), hashes, limits)
+    order, starts = by_home(found["source_key"] % parts, parts)
+    # A worker that is taken for dead may still be writing, while another does its shard again.
+    draft = folder / uuid.uuid4().hex
+    draft.write_bytes(found.take(order).data)
+    draft.replace(folder / str(shard.start))
+    return starts
 
 
-def _best_few(members: Array, groups: Array, merits: Array, limit: int) -> Array:
-    """The members with the highest merits in each group, by group."""
-    members = members[np.argsort((groups[members].astype(np.int64) << 32) - merits[members], kind="stable")]
-    return np.asarray(members[_ranks(groups[members]) < limit])
+def _reader(files: Sequence[Path], ends: Array) -> Occurrences:
+    """Of the records from a start to a stop in each file. Most parts are one block, and are read once."""
+    stretches = list(zip(files, *ends.T.tolist(), strict=True))
+    groups = runs(offsets_of(ends[:, 1] - ends[:, 0]))
+
+    @lru_cache(1)
+    def read(group: int) -> Array:
+        return read_stretches(stretches[groups[group]], OCCURRENCE)
+
+    return lambda: map(read, range(len(groups)))
 
 
-def _ranks(groups: Array) -> Array:
-    """Each element's place in its run of equal ones."""
-    places = np.arange(len(groups))
-    return np.asarray(places - np.maximum.accumulate(np.where(np.diff(groups, prepend=-1) != 0, places, 0)))
+class _Spilled:
+    """The scored parts, on disk."""
 
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._occurrences = ArrayFile(folder / "occurrences", OCCURRENCE)
+        self._counts = ArrayFile(folder / "counts", np.int32)
+        self._examples = ArrayFile(folder / "examples", np.int32, EXAMPLES)
+        self._features: dict[str, ArrayFile] = {}
+        self._target_keys = ArrayFile(folder / "target keys", np.int64)
+        self._target_counts = ArrayFile(folder / "target counts", np.int32)
+        self._parts: list[tuple[slice, slice]] = []  # Where each has its kept rules, and its target sides.
 
-def _best_occurrences(
-    treebank: Treebank, totals: dict[str, WordTotals], seen: Array, rule_of: Array, kept: Array
-) -> tuple[Array, Array]:
-    """For each kept rule, the occurrence with the highest lexical weight, and a spread of its sentences."""
-    renumbered = np.full(len(seen), MISSING, np.int32)
-    renumbered[kept] = np.arange(len(kept))
-    places = np.flatnonzero(renumbered[rule_of] != MISSING)
-    places = places[np.argsort((renumbered[rule_of[places]].astype(np.int64) << 32) + places)]
-    rules, seen = renumbered[rule_of[places]], seen.take(places)
-    counts = np.bincount(rules, minlength=len(kept))
-    starts = np.cumsum(counts) - counts
-    weights = sum(
-        sum_over_words(totals[side].weights, getattr(treebank, side).offsets, seen, side) for side in totals
-    )
-    highest = np.flatnonzero(weights == np.maximum.reduceat(weights, starts)[rules])
-    spread = starts[:, None] + counts[:, None] * np.arange(EXAMPLES) // EXAMPLES
-    return seen.take(highest[_ranks(rules[highest]) == 0]), seen["sentence"][spread]
+    def append(self, scored: Scored) -> None:
+        kept, first_rule, first_target = scored.kept, self._counts.size, self._target_keys.size
+        self._occurrences.append(kept.occurrences)
+        self._counts.append(kept.counts)
+        self._examples.append(kept.examples)
+        for number, (name, values) in enumerate(kept.features.items()):
+            if name not in self._features:
+                self._features[name] = ArrayFile(self._folder / f"feature {number}", np.float16)
+            self._features[name].append(values)
+        self._target_keys.append(scored.target_keys)
+        self._target_counts.append(scored.target_counts)
+        self._parts.append(
+            (slice(first_rule, self._counts.size), slice(first_target, self._target_keys.size))
+        )
 
-
-def _target_counts(rules: Array, files: Sequence[Path], jobs: int) -> Array:
-    """How often each rule's target side occurs, with any source side."""
-    keys = rules["target_key"] & ~ORDER_BITS
-    numbers, firsts = factorize(keys)
-    distinct = keys[firsts]
-    index = index_keys(distinct)
-
-    def look_up(file: Path) -> Array:
-        return find_keys(distinct, index, np.fromfile(file, OCCURRENCE)["target_key"] & ~ORDER_BITS)
-
-    counts = np.zeros(len(distinct) + 1, np.int64)
-    for places in ordered_map(look_up, files, jobs):
-        np.add.at(counts, places, 1)
-    return np.asarray(counts[numbers])
+    def finish(self) -> Counted:
+        """Only now is it known how often each target side occurs, with any source side."""
+        keys, counts = self._target_keys.mapped(), self._target_counts.mapped()
+        totals = totals_by_key(((keys[it], counts[it]) for _, it in self._parts), len(keys), self._folder)
+        inverse = self._features["inverse"].mapped(to_change=True)
+        for (rules, _), total in zip(self._parts, totals, strict=True):
+            inverse[rules] = inverse[rules] - np.log(total[: rules.stop - rules.start])
+        features = {name: file.mapped() for name, file in self._features.items()}
+        return Counted(self._occurrences.mapped(), self._counts.mapped(), self._examples.mapped(), features)

@@ -26,6 +26,7 @@ from mtcore.text.tokens import CLOSING_QUOTE, OPENING_QUOTE
 from mtcore.text.vocabulary import RESERVED
 
 MAX_SOURCE, MAX_TARGET = 10, 20
+MAX_SCORES = 100  # Each is a feature, with a weight to tune.
 _LOWEST = -80.0  # Of a logarithm. Moses reads scores in single precision.
 _QUOTES = ("&quot;", '"')
 
@@ -152,7 +153,7 @@ def read_table(path: Path) -> ForeignTable:
         raise UserError(f"{path} holds no rule that can be used; give a Moses phrase table or rule table")
     arrays = np.asarray(sides[0]), np.asarray(sides[1]), np.asarray(sides[2]).view(LINK)
     source, target, linked = map(Ragged, arrays, map(offsets_of, np.reshape(lengths, (-1, 3)).T))
-    logarithms = np.log(np.maximum(np.reshape(scores, (len(counts), -1)), math.exp(_LOWEST)))
+    logarithms = np.log(np.reshape(scores, (len(counts), -1)).clip(math.exp(_LOWEST), math.exp(-_LOWEST)))
     table = Table(
         source,
         target,
@@ -204,6 +205,8 @@ def _parse(line: str) -> _Rule:
         scores = []
     if not scores or not math.isfinite(sum(scores) + times):
         raise ValueError("not a rule; write `source ||| target ||| scores ||| links`")
+    if len(scores) > MAX_SCORES:
+        raise ValueError(f"{len(scores):,} scores, and the limit is {MAX_SCORES}; keep those that matter")
     if min(scores) < 0:
         raise ValueError("a score is negative; give probabilities, not their logarithms")
     if all(side and side[-1][0] == "[" and side[-1][-1] == "]" for side in (source, target)):

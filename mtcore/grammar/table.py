@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mtcore.base.arrays import Array, Ragged, load_arrays, save_arrays
+from mtcore.base.arrays import Array, Ragged, load_arrays
 from mtcore.grammar.treebank import MAX_SLOTS
 
 ROOT = 0
@@ -58,10 +58,10 @@ class Grammar:
     rule_features: list[str]
     substitution_features: list[str]
 
-    def save(self, folder: Path) -> None:
-        save_arrays(folder / "rules", self.rules)
-        names = [self.labels, self.rule_features, self.substitution_features]
-        (folder / "names.json").write_text(json.dumps(names), encoding="utf-8")
+    @staticmethod
+    def save_names(folder: Path, labels: list[str], features: list[str], substitutions: list[str]) -> None:
+        """The arrays are written block by block, as `rules.FIELD.npy`."""
+        (folder / "names.json").write_text(json.dumps([labels, features, substitutions]), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -33,13 +33,6 @@ class Treebank(NamedTuple):
         return Treebank(source, target, links, trees, self.corpora[numbers])
 
 
-def sum_over_words(running: Array, offsets: Array, places: Array, side: str) -> Array:
-    """The sum of some value over each rule's own words, from its running total over a side of the text."""
-    ends = running[offsets[places["sentence"], None, None] + places[side]]
-    sums = ends[:, :, 1] - ends[:, :, 0]
-    return np.asarray(sums[:, 0] - sums[:, 1:].sum(axis=1))
-
-
 def count_words(places: Array, side: str) -> Array:
     lengths = places[side][:, :, 1] - places[side][:, :, 0]
     return np.asarray(lengths[:, 0] - lengths[:, 1:].sum(axis=1, dtype=np.int32))

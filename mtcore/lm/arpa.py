@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from mtcore.text.lines import iter_lines
 from mtcore.text.vocabulary import BEGIN, END, RESERVED, UNKNOWN
 
 MAX_ORDER = 10
+MAX_NGRAMS = 1_000_000_000  # The index has twice as many slots, and numbers them in 31 bits.
+_MAX_PREAMBLE = 10_000  # Lines.
 _NATS = math.log(10)
 _NEVER = -99.0  # By custom, the log probability of <s>.
 _COUNT = re.compile(r"ngram\s+(\d{1,2})\s*=\s*(\d{1,12})", re.IGNORECASE)
@@ -71,34 +73,47 @@ def arpa_lines(model: LanguageModel, words: Sequence[str]) -> Iterator[str]:
 
 def read_arpa(path: Path) -> Arpa:
     lines = ((number, line.strip(" \t")) for number, line in enumerate(iter_lines(path), 1) if line.strip())
-    if not any(line.lower() == "\\data\\" for _, line in lines):
-        raise UserError(f"{path}: no \\data\\ line; give a language model in ARPA text, not a binary one")
-    sizes, title = [], ""
-    for _, title in lines:
-        if not (count := _COUNT.fullmatch(title)):
-            break
-        sizes.append(int(count[2]))
-    if not 1 <= len(sizes) <= MAX_ORDER:
-        raise UserError(f"{path}: it declares n-grams of {len(sizes)} lengths; give from 1 to {MAX_ORDER}")
+    sizes, title = _read_header(path, lines)
     ids = {word: number for number, word in enumerate(RESERVED)}
     levels = []
     for length, size in enumerate(sizes, 1):
         if title.lower() != f"\\{length}-grams:":
             raise UserError(f"{path}: \\{length}-grams: is missing; the file is damaged or cut short")
-        level, title = _read_level(path, lines, length, ids)
+        level, title = _read_level(path, lines, length, size, ids)
         if len(level.words) != size:
             raise UserError(
                 f"{path}: {len(level.words):,} {length}-grams where {size:,} are declared; "
                 "the file is damaged or cut short"
             )
         levels.append(level)
+    if title.lower() != "\\end\\":
+        raise UserError(
+            f"{path}: \\end\\ does not follow the {len(sizes)}-grams; the file is damaged or cut short"
+        )
     if END not in levels[0].words:
         raise UserError(f"{path}: it has no </s>; estimate the model with sentence ends")
     return Arpa(_model_of(levels, len(ids)), ids)
 
 
+def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[list[int], str]:
+    """How many n-grams there are of each length, and the title that follows."""
+    if not any(line.lower() == "\\data\\" for _, line in islice(lines, _MAX_PREAMBLE)):
+        raise UserError(f"{path}: no \\data\\ line; give a language model in ARPA text, not a binary one")
+    sizes, title = [], ""
+    for _, title in islice(lines, MAX_ORDER + 1):
+        if not (count := _COUNT.fullmatch(title)):
+            break
+        sizes.append(int(count[2]))
+    if not 1 <= len(sizes) <= MAX_ORDER:
+        lengths = f"over {MAX_ORDER}" if sizes else "no"
+        raise UserError(f"{path}: it declares n-grams of {lengths} lengths; give from 1 to {MAX_ORDER}")
+    if sum(sizes) > MAX_NGRAMS:
+        raise UserError(f"{path}: {sum(sizes):,} n-grams, and the limit is {MAX_NGRAMS:,}; prune the model")
+    return sizes, title
+
+
 def _read_level(
-    path: Path, lines: Iterator[tuple[int, str]], length: int, ids: dict[str, int]
+    path: Path, lines: Iterator[tuple[int, str]], length: int, size: int, ids: dict[str, int]
 ) -> tuple[_Level, str]:
     """The level, and the title that ends it."""
     words, scores, title = array("i"), array("f"), ""
@@ -106,10 +121,14 @@ def _read_level(
         if line[0] == "\\":
             title = line
             break
+        if len(scores) == 2 * size:
+            raise UserError(
+                f"{path}, line {number}: more {length}-grams than the {size:,} declared; correct that"
+            )
         fields = _FIELD.findall(line)
         try:
             probability, (backoff,) = float(fields[0]), map(float, fields[length + 1 :] or "0")
-            if len(fields) <= length or not (probability <= 0 and backoff < math.inf):
+            if len(fields) <= length or not (probability <= 0 and backoff <= -_NEVER):
                 raise ValueError
             if length == 1:
                 fields[1] = RESERVED[UNKNOWN] if fields[1] == "<UNK>" else fields[1]

@@ -1,74 +1,159 @@
-"""Estimating an interpolated, modified Kneser-Ney model (Chen and Goodman 1998)."""
+"""Estimating an interpolated, modified Kneser-Ney model (Chen and Goodman 1998).
 
+The text and the n-grams stay on disk. The n-grams of one length are numbered, and later smoothed, in pieces
+that each hold all the n-grams of some contexts.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.base.arrays import Array, Ragged
-from mtcore.base.discounts import discounts
-from mtcore.base.hashing import factorize, pack_all
+from mtcore.base.arrays import Array, Ragged, offsets_of
+from mtcore.base.discounts import counts_of_counts, discounts
+from mtcore.base.hashing import pack_all
+from mtcore.base.spill import TALLY, ArrayFile, blocks, by_key, rows_in, runs, scratch_folder, tallies
 from mtcore.lm.model import NGRAM, LanguageModel, assemble
 from mtcore.text.vocabulary import BEGIN, END
 
+_COUNTED = np.dtype([*TALLY.descr, ("suffix", "i4"), ("begins_sentence", "?")], align=True)
+"""An n-gram. Its key is its parent and its last symbol. Parent and suffix are places in the level below."""
+
 
 class _Level(NamedTuple):
-    """The distinct n-grams of one length. `parents` and `suffixes` are places in the level below."""
+    """The distinct n-grams of one length."""
 
-    parents: Array
+    ngrams: Array  # _COUNTED records
+    pieces: list[slice]
+
+
+class _Text(NamedTuple):
+    """Sentences with BEGIN and END, end to end."""
+
     symbols: Array
-    suffixes: Array
-    counts: Array
-    begins_sentence: Array
+    depths: Array  # How far each is from its BEGIN, up to the model's order.
+    ending_at: Array  # The number of the n-gram that ends there, in the newest level.
+    runs: list[slice]  # Of whole sentences.
 
 
-def estimate(sentences: Ragged, symbols: Array, order: int) -> LanguageModel:
-    """A model of `symbols[word]`. The reserved words must be their own symbols, and `order` at least 2."""
-    levels = _count(sentences.mapped(symbols), int(symbols.max()) + 1, order)
-    starts = np.cumsum([0, 1, *(len(level.counts) for level in levels)])
-    ngrams = np.zeros(starts[-1], NGRAM)
-    shorter = np.array([1 / (len(levels[0].counts) - 1)])  # Any symbol but BEGIN.
-    for length, level in enumerate(levels, 1):
-        counts = level.counts
-        if length < order:
-            contexts = np.bincount(levels[length].suffixes, minlength=len(counts))
-            counts = np.where(level.begins_sentence, counts, contexts)
-        taken = discounts(counts)
-        totals = np.bincount(level.parents, counts, len(shorter))
-        backoffs = np.bincount(level.parents, taken, len(shorter))
-        backoffs = np.divide(backoffs, totals, out=np.ones(len(totals)), where=totals > 0)
-        shorter = (counts - taken) / totals[level.parents] + backoffs[level.parents] * shorter[level.suffixes]
+def estimate(sentences: Ragged, symbols: Array, order: int, scratch: Path | None = None) -> LanguageModel:
+    """A model of `symbols[word]`. The reserved words must be their own symbols, and `order` at least 2.
 
-        below, here = ngrams[starts[length - 1] : starts[length]], ngrams[starts[length] : starts[length + 1]]
-        below["backoff"] = np.log(backoffs)
-        here["parent"], here["suffix"] = (
-            level.parents + starts[length - 1],
-            level.suffixes + starts[length - 1],
-        )
-        here["symbol"], here["probability"] = level.symbols, np.log(shorter)
-        here["length"], here["is_longest"] = length, length == order
+    Its n-grams are mapped from a file in `scratch`, which takes room until the model is dropped.
+    """
+    with scratch_folder(scratch) as folder:
+        text = _padded(sentences, symbols, order, folder)
+        levels = [_unigrams(text, int(symbols.max()) + 1)]
+        for length in range(2, order + 1):
+            levels.append(_count(text, length, levels[-1], folder))
+        ngrams = _smooth(levels, folder)
     # A word's Kneser-Ney probability assumes that its context was no help; its frequency is a fairer guess.
-    seen = levels[0].counts + 0.5
-    guesses = np.log(seen / seen.sum()).astype(np.float32)
-    return assemble(ngrams, symbols, guesses)
+    seen = levels[0].ngrams["count"] + 0.5
+    return assemble(ngrams, symbols, np.log(seen / seen.sum()).astype(np.float32))
 
 
-def _count(sentences: Ragged, size: int, order: int) -> list[_Level]:
-    lengths = sentences.lengths + 2
-    text = np.full(lengths.sum(), END, np.int32)
-    depths = np.arange(len(text)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    text[depths == 0] = BEGIN
-    text[np.arange(len(sentences.values)) + 2 * sentences.row_numbers + 1] = sentences.values
+def _padded(sentences: Ragged, symbols: Array, order: int, folder: Path) -> _Text:
+    text, ending_at = (ArrayFile(folder / name, np.int32) for name in ("text", "ending at"))
+    depths, padded_runs = ArrayFile(folder / "depths", np.uint8), []
+    for run in runs(sentences.offsets):
+        rows = rows_in(sentences, run).mapped(symbols)
+        lengths = rows.lengths + 2
+        padded = np.full(lengths.sum(), END, np.int32)
+        places = np.arange(len(padded)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        padded[places == 0] = BEGIN
+        padded[np.arange(len(rows.values)) + 2 * rows.row_numbers + 1] = rows.values
+        padded_runs.append(slice(text.size, text.size + len(padded)))
+        text.append(padded)
+        ending_at.append(padded)
+        depths.append(np.minimum(places, order))
+    return _Text(text.mapped(), depths.mapped(), ending_at.mapped(to_change=True), padded_runs)
 
-    roots, alphabet = np.zeros(size, np.int32), np.arange(size)
-    levels = [
-        _Level(roots, alphabet, roots, np.bincount(text[depths > 0], minlength=size), alphabet == BEGIN)
-    ]
-    ending_at = text.copy()  # The number of the n-gram that ends at each place.
-    for length in range(2, order + 1):
-        places = np.flatnonzero(depths >= length - 1)
-        numbers, firsts = factorize(pack_all(ending_at[places - 1], text[places]))
-        ends = places[firsts]
-        begins = depths[ends] == length - 1
-        levels.append(_Level(ending_at[ends - 1], text[ends], ending_at[ends], np.bincount(numbers), begins))
-        ending_at[places] = numbers
-    return levels
+
+def _unigrams(text: _Text, size: int) -> _Level:
+    unigrams = tallies(np.arange(size), 0, _COUNTED)
+    for run in text.runs:
+        unigrams["count"] += np.bincount(text.symbols[run][text.depths[run] > 0], minlength=size)
+    unigrams["begins_sentence"][BEGIN] = True
+    return _Level(unigrams, [slice(0, size)])
+
+
+def _count(text: _Text, length: int, below: _Level, folder: Path) -> _Level:
+    """Also brings `text.ending_at` up to this length."""
+    ngrams, pieces = ArrayFile(folder / f"{length}-grams", _COUNTED), []
+
+    def ends(run: slice) -> Array:
+        return np.flatnonzero(text.depths[run] >= length - 1) + int(run.start)
+
+    def occurrences(places: Array) -> Array:
+        found = tallies(pack_all(text.ending_at[places - 1], text.symbols[places]), 1, _COUNTED)
+        found["suffix"], found["begins_sentence"] = text.ending_at[places], text.depths[places] == length - 1
+        return found
+
+    def number(distinct: Array) -> Array:
+        pieces.append(slice(ngrams.size, ngrams.size + len(distinct)))
+        ngrams.append(distinct)
+        return np.arange(pieces[-1].start, pieces[-1].stop)
+
+    firsts = np.array([0, *_cuts(below.ngrams["count"])]) << 32
+    numbered = by_key(
+        (occurrences(ends(run)) for run in text.runs),
+        len(firsts),
+        number,
+        folder,
+        lambda found: np.searchsorted(firsts, found["key"], side="right") - 1,
+    )
+    for run, numbers in zip(text.runs, numbered, strict=True):
+        text.ending_at[ends(run)] = numbers
+    return _Level(ngrams.mapped(), pieces)
+
+
+def _cuts(counts: Array) -> Iterator[int]:
+    """Where to part the contexts, so that those between two cuts occur about a block's worth of times."""
+    for block in blocks(len(counts)):
+        yield from (block.start + run.stop for run in runs(offsets_of(counts[block])))
+
+
+def _smooth(levels: list[_Level], folder: Path) -> Array:
+    """NGRAM records, with all but their `followers`."""
+    starts = np.cumsum([0, 1, *(len(level.ngrams) for level in levels)])
+    file = ArrayFile(folder / "ngrams", NGRAM)
+    for block in blocks(starts[-1]):
+        file.append(np.zeros(block.stop - block.start, NGRAM))
+    ngrams = file.mapped(to_change=True).view(NGRAM)
+    shorter = np.array([1 / (len(levels[0].ngrams) - 1)])  # Any symbol but BEGIN.
+    for length, level in enumerate(levels, 1):
+        below, here = ngrams[starts[length - 1] : starts[length]], ngrams[starts[length] : starts[length + 1]]
+        adjusted = _adjusted_counts(level, levels[length] if length < len(levels) else None)
+        having = sum((counts_of_counts(adjusted[piece]) for piece in level.pieces), np.zeros(1, np.int64))
+        probabilities = ArrayFile(folder / f"{length}-gram probabilities", float)
+        for piece in level.pieces:
+            found, counts, done = level.ngrams[piece], adjusted[piece], here[piece]
+            parents = found["key"] >> 32
+            contexts, taken = parents - parents.min(), discounts(counts, having)
+            totals = np.bincount(contexts, counts)[contexts]
+            backoffs = np.bincount(contexts, taken)[contexts] / totals
+            probability = (counts - taken) / totals + backoffs * shorter[found["suffix"]]
+            probabilities.append(probability)
+
+            below["backoff"][parents] = np.log(backoffs)
+            done["parent"], done["suffix"] = (
+                parents + starts[length - 1],
+                found["suffix"] + starts[length - 1],
+            )
+            done["symbol"], done["probability"] = found["key"] & 0xFFFFFFFF, np.log(probability)
+            done["length"], done["is_longest"] = length, length == len(levels)
+        shorter = probabilities.mapped()
+    return ngrams
+
+
+def _adjusted_counts(level: _Level, above: _Level | None) -> Array:
+    """Below the top, an n-gram counts once for each symbol that is seen before it."""
+    if not above:
+        return level.ngrams["count"]
+    counts = np.zeros(len(level.ngrams), np.int32)
+    for piece in above.pieces:
+        np.add.at(counts, above.ngrams["suffix"][piece], np.int32(1))
+    for piece in level.pieces:
+        np.copyto(counts[piece], level.ngrams["count"][piece], where=level.ngrams["begins_sentence"][piece])
+    return counts

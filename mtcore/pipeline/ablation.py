@@ -17,13 +17,13 @@ from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores
 from mtcore.pipeline.catalog import CATALOG
 from mtcore.pipeline.config import Config
+from mtcore.pipeline.draft import Draft, writing
 from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.materials import Corpus, Materials, read_corpus
 from mtcore.pipeline.measuring import Known, Measured
-from mtcore.pipeline.model import Draft, Model, writing
+from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.rescoring import load_features, own_features, trainable, weigh
-from mtcore.pipeline.stages.development import development_set
 from mtcore.pipeline.stages.job import Job, RunStage, stage_runner
 from mtcore.pipeline.stages.listing import each, statistics_of, tabulate_all
 from mtcore.pipeline.stages.rescoring import train_features
@@ -106,7 +106,7 @@ class Bench:
         train_features(stage, job)
         self.known = {name: Known(it, _identity(parts, name)) for name, it in load_features(parts).items()}
         self._lists = lists = Lists(parts, job.progress)
-        self.examples = development_set(job, job.progress).rescoring
+        self.examples = job.dev_set.rescoring
         self.dev = Measured("dev", [example.source for example in self.examples], lists, stage, job)
         lines = [lists.sentences(line) for line in test.source]
         self._firsts = offsets_of(list(map(len, lines)))

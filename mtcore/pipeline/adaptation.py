@@ -16,13 +16,13 @@ from mtcore.base.arrays import Ragged, load_arrays, save_arrays
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.base.threads import all_cores
-from mtcore.decode.decoder import rank_rules
 from mtcore.lm.model import LanguageModel
+from mtcore.pipeline.draft import Draft, writing
 from mtcore.pipeline.materials import Materials, read_constraints, read_corpus
-from mtcore.pipeline.model import Draft, Model, digest, writing
+from mtcore.pipeline.model import Model, digest
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.rescoring import WEIGHTS
-from mtcore.pipeline.stages import agreement, fluency, linking, rules, text
+from mtcore.pipeline.stages import agreement, fluency, linking, rules, text, tuning
 from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.rescore.combining import Combiner
 from mtcore.syntax.constituents import build_tree, has_few_tags
@@ -146,8 +146,7 @@ def _weights(old: Parts, job: Job, folder: Path) -> None:
     name = parts.read_json("text", "corpora")[-1]
     weights[f"direct in {name}"] = abs(tuned["direct"]) + abs(tuned["labelled direct"])
     weights[f"seen in {name}"] = abs(tuned["rare"])
-    write_json(folder / "weights.json", weights)
-    np.save(folder / "ranked.npy", rank_rules(parts.grammar, parts.features, weights))
+    tuning.save_weights(folder, job, weights)
 
 
 def _combiner(old: Parts, job: Job, folder: Path) -> None:

@@ -12,6 +12,8 @@ from mtcore.pipeline.model import Model
 from mtcore.rescore.settings import Rescore
 from mtcore.text.settings import load_settings
 
+_PLENTY = 1_000_000  # As good as no limit, and still a number that the kernels can hold.
+
 
 class Text(Section):
     max_words: int = Field(100, ge=1, le=250)
@@ -36,11 +38,11 @@ class Grammar(Section):
     source_symbols: int = Field(5, ge=1, le=10)
     target_words: int = Field(7, ge=1, le=20)
     scope: int = Field(3, ge=0, le=3)
-    loose_words: int = Field(2, ge=0)
+    loose_words: int = Field(2, ge=0, le=_PLENTY)
     phrases: bool = True
-    translations: int = Field(30, ge=1)
-    rules: int = Field(400, ge=1)
-    singleton_symbols: int = Field(3, ge=0)
+    translations: int = Field(30, ge=1, le=_PLENTY)
+    rules: int = Field(400, ge=1, le=_PLENTY)
+    singleton_symbols: int = Field(3, ge=0, le=_PLENTY)
 
 
 class Lm(Section):
@@ -52,17 +54,17 @@ class Lm(Section):
 
 class Search(Section):
     pop_limit: int = Field(50, ge=1, le=5000)
-    beam: float = Field(6, gt=0)
-    rule_limit: int = Field(100, ge=1)
+    beam: float = Field(6, gt=0, le=_PLENTY)
+    rule_limit: int = Field(100, ge=1, le=_PLENTY)
     distortion_limit: int = Field(10, ge=0, le=20)
     max_span: int = Field(25, ge=1, le=100)
 
 
 class Tune(Section):
-    sentences: int = Field(1500, ge=1)
-    rounds: int = Field(4, ge=0)
+    sentences: int = Field(1500, ge=1, le=_PLENTY)
+    rounds: int = Field(4, ge=0, le=_PLENTY)
     k_best: int = Field(100, ge=2, le=5000)
-    seed: int = Field(0, ge=0)
+    seed: int = Field(0, ge=0, lt=2**31)
 
 
 class Config(Section):
@@ -84,8 +86,12 @@ class Config(Section):
     def of(cls, model: Model) -> Self:
         try:
             return cls.model_validate(model.settings)
-        except ValidationError:
-            raise UserError(f"{model.folder}: this mtcore cannot read its settings; train it again") from None
+        except ValidationError as error:
+            name = ".".join(map(str, error.errors()[0]["loc"]))
+            raise UserError(
+                f"{model.folder}: this mtcore does not know its setting {name}, or the value that it has; "
+                "upgrade, or train the model again"
+            ) from None
 
     def changed(self, section: str, **settings: object) -> Self:
         given = self.model_dump()

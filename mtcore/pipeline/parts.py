@@ -1,6 +1,5 @@
 """The parts of a model, each loaded from its stage's folder on first use."""
 
-import copy
 import json
 from collections.abc import Iterable
 from functools import cached_property, partial
@@ -9,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from mtcore.base.arrays import Array, Ragged, load_arrays
+from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
+from mtcore.base.spill import rows_in
 from mtcore.decode.chart import Pruning
 from mtcore.decode.decoder import Decoder
 from mtcore.decode.entries import Entries
@@ -27,7 +28,7 @@ from mtcore.grammar.treebank import Treebank
 from mtcore.lm.model import LanguageModel
 from mtcore.pipeline.config import Config
 from mtcore.pipeline.fixes import Fix, block
-from mtcore.pipeline.model import Model
+from mtcore.pipeline.model import STAGE_REMEDY, Model
 from mtcore.syntax.dependencies import load_parser, parse_part
 from mtcore.syntax.parsed import ParsedText
 from mtcore.text.links import Bitext
@@ -41,22 +42,30 @@ if TYPE_CHECKING:
     from mtcore.align.supervised import SupervisedAligner
     from mtcore.align.unsupervised import Aligner
 
+_CHANGED_BY_FIXES = ("fixes", "encoder", "decoder")
+
 
 class Parts:
     def __init__(self, model: Model, fixes: Iterable[Fix] = ()) -> None:
         self.model, self.fixes = model, tuple(fixes)
         self.config = Config.of(model)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """On another machine the parts are loaded anew."""
+        return Parts, (self.model, self.fixes)
+
     def with_fixes(self, fixes: Iterable[Fix]) -> Self:
         """It shares the parts that are loaded, but for the two that fixes change."""
-        other = copy.copy(self)
-        other.fixes = tuple(fixes)
-        for name in ("encoder", "decoder"):
-            vars(other).pop(name, None)
+        other = type(self)(self.model, fixes)
+        vars(other).update({name: part for name, part in vars(self).items() if name not in _CHANGED_BY_FIXES})
         return other
 
     def read_json(self, stage: str, name: str) -> Any:
-        return json.loads((self.model.path(stage) / f"{name}.json").read_bytes())
+        path = self.model.path(stage) / f"{name}.json"
+        try:
+            return json.loads(path.read_bytes())
+        except ValueError:  # Opening the model has read only samples of a large file.
+            raise UserError(f"{path}: damaged; {STAGE_REMEDY}") from None
 
     @cached_property
     def source_preparer(self) -> Preparer:
@@ -105,6 +114,11 @@ class Parts:
         """The numbers of the pairs that are running text. The others are a dictionary's entries."""
         return np.arange(self.read_json("text", "sentences"))
 
+    @property
+    def running_text(self) -> Bitext:
+        """The pairs that are `sentences`."""
+        return Bitext(*(rows_in(side, slice(0, len(self.sentences))) for side in self.bitext))
+
     @cached_property
     def aligner(self) -> "Aligner | SupervisedAligner":
         from mtcore.align import saved
@@ -141,7 +155,16 @@ class Parts:
 
     @cached_property
     def features(self) -> list[Feature]:
-        features: list[Feature] = [RuleFeatures(self.grammar), LabelFeatures(self.grammar)]
+        return self.features_of(self.grammar)
+
+    @cached_property
+    def language_models(self) -> dict[str, LanguageModel]:
+        names, folder = self.read_json("lm", "names"), self.model.path("lm")
+        return {name: load_arrays(folder / str(number), LanguageModel) for number, name in enumerate(names)}
+
+    def features_of(self, grammar: Grammar) -> list[Feature]:
+        """For the model's table, or an excerpt of it."""
+        features: list[Feature] = [RuleFeatures(grammar), LabelFeatures(grammar)]
         if self.config.grammar.kind == "phrase":
             features.append(ReorderingFeatures(np.load(self.model.path("grammar") / "orientations.npy")))
         else:
@@ -151,10 +174,7 @@ class Parts:
         if "constraints" in self.model.stages:
             equations = load_arrays(self.model.path("constraints") / "equations", Equations)
             features.append(ConstraintFeatures(self.read_json("constraints", "names"), equations))
-        for number, name in enumerate(self.read_json("lm", "names")):
-            model = load_arrays(self.model.path("lm") / str(number), LanguageModel)
-            features.append(NgramFeature(name, model, self.grammar))
-        return features
+        return features + [NgramFeature(name, model, grammar) for name, model in self.language_models.items()]
 
     @cached_property
     def source_parser(self) -> "Language | None":

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Unpack
 
 from mtcore.base.errors import UserError
+from mtcore.base.jobs import open_jobs
 from mtcore.base.progress import Progress
-from mtcore.base.threads import all_cores
 from mtcore.pipeline.config import Config
+from mtcore.pipeline.draft import Draft, writing
 from mtcore.pipeline.materials import Extras, Materials, read_materials
-from mtcore.pipeline.model import Draft, Model, digest, writing
+from mtcore.pipeline.model import Model, digest
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.rescoring import trainable
 from mtcore.pipeline.stages import agreement, fluency, linking, parsing, rescoring, rules, text, tuning
@@ -26,18 +27,22 @@ def train(
     config: Config | None = None,
     progress: Progress | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     **extras: Unpack[Extras],
 ) -> Model:
-    """Make a new version of the model in `folder`. `corpora` and `dev` are paths without the language."""
+    """Make a new version of the model in `folder`. `corpora` and `dev` are paths without the language.
+
+    With the address of a Dask `scheduler`, the shards run on its workers, which must see `folder`.
+    """
     config, progress = config or Config(), progress or Progress()
     if languages.source == languages.target:
         raise UserError(f"{languages}: the two languages need different codes, since these name the files")
     materials = read_materials(languages, corpora, dev, extras, config)
     config = config.changed("grammar", kind=_kind(config, languages, materials, progress))
     config = trainable(config, languages, progress)
-    with writing(folder):
+    with open_jobs(jobs, scheduler, progress) as where, writing(folder):
         draft = Draft(folder, languages, config.model_dump())
-        job = Job(Parts(draft.model), materials, jobs or all_cores(), progress)
+        job = Job(Parts(draft.model), materials, where, progress)
         _ = job.parts.source_parser  # If there is none, say so before any work is done.
         _run_stages(draft, job)
         draft.publish()
@@ -65,8 +70,8 @@ def _run_stages(draft: Draft, job: Job) -> None:
     stage("lm", fluency.estimate_models, ["text"], settings["lm"], materials.keys("monolingual", "arpa"), dev)
     agreement.run_stage(stage, job)
     searched = [name for name in ("grammar", "lm", "constraints") if name in draft.model.stages]
-    stage(
-        "tune", tuning.tune_search, searched, *(settings[name] for name in ("tune", "search", "syntax")), dev
-    )
+    # These two count through the stages that they made, so that moving their files repeats nothing here.
+    syntax = settings["syntax"] | {"constraints": True, "pipeline": None}
+    stage("tune", tuning.tune_search, searched, settings["tune"], settings["search"], syntax, dev)
     if parts.config.rescore.enabled:
         rescoring.run_stages(stage, job)

@@ -48,8 +48,20 @@ class Preparer:
     ) -> Self:
         """`foreign` counts the words in the translations of `lines`."""
         abbreviations = learn_abbreviations(lines)
-        tokenize = Tokenizer(language, abbreviations)
-        counts = count_forms([token.text for token in tokenize(line)] for line in lines)
+        counts = count_forms(map(Tokenizer(language, abbreviations).words, lines))
+        return cls.counted(language, abbreviations, counts, split_compounds=split_compounds, foreign=foreign)
+
+    @classmethod
+    def counted(
+        cls,
+        language: str,
+        abbreviations: list[str],
+        counts: Mapping[str, int],
+        *,
+        split_compounds: bool = False,
+        foreign: Mapping[str, int] | None = None,
+    ) -> Self:
+        """As `learn`, from `count_forms` of a text that is tokenised already."""
         return cls(
             Learned(
                 language=language,
@@ -63,9 +75,7 @@ class Preparer:
 
     def __call__(self, line: str) -> list[Token]:
         tokens = self._tokenize(line)
-        words = self._truecase([token.text for token in tokens])
-        if self.is_english:
-            words = fold_articles(words)
+        words = self._cased([token.text for token in tokens])
         prepared = []
         for word, (_, start, end) in zip(words, tokens, strict=True):
             parts = self._splitter.split(word) if self._splitter else ()
@@ -77,11 +87,26 @@ class Preparer:
 
     def as_written(self, line: str) -> list[str]:
         """The words in the letter case that they have, and with no compound split."""
-        words = [token.text for token in self._tokenize(line)]
+        words = self._tokenize.words(line)
         return fold_articles(words) if self.is_english else words
 
     def words(self, line: str) -> list[str]:
-        return [token.text for token in self(line)]
+        return self.recut(self._tokenize.words(line))
+
+    def recut(self, tokenised: Sequence[str]) -> list[str]:
+        """The `words` of a line, from the tokeniser's."""
+        words = self._cased(tokenised)
+        if not self._splitter:
+            return words
+        recut = []
+        for word in words:
+            parts = self._splitter.split(word)
+            recut += [part.text for part in parts] if len(parts) > 1 else [word]
+        return recut
+
+    def _cased(self, tokenised: Sequence[str]) -> list[str]:
+        words = self._truecase(tokenised)
+        return fold_articles(words) if self.is_english else words
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(self.learned), encoding="utf-8")

@@ -67,12 +67,20 @@ class Tokenizer:
         )
 
     def __call__(self, line: str) -> list[Token]:
-        for pattern, mark in self._marks:
-            line = pattern.sub(mark, line)
-        tokens = [Token(match[0], *match.span()) for match in self._pattern.finditer(line)]
-        if "\u00ad" in line or not unicodedata.is_normalized("NFC", line):
+        tokens = [Token(match[0], *match.span()) for match in self._pattern.finditer(self._marked(line))]
+        if not _is_composed(line):
             tokens = [token._replace(text=_composed(token.text)) for token in tokens]
         return tokens
+
+    def words(self, line: str) -> list[str]:
+        """The tokens' texts, in half the time."""
+        words = self._pattern.findall(self._marked(line))
+        return words if _is_composed(line) else [*map(_composed, words)]
+
+    def _marked(self, line: str) -> str:
+        for pattern, mark in self._marks:
+            line = pattern.sub(mark, line)
+        return line
 
 
 def _token_pattern(language: str) -> str:
@@ -97,6 +105,10 @@ def _token_pattern(language: str) -> str:
             r"(?![\s\p{Cc}\p{Cf}])\X",
         ]
     )
+
+
+def _is_composed(line: str) -> bool:
+    return "\u00ad" not in line and unicodedata.is_normalized("NFC", line)
 
 
 def _composed(text: str) -> str:

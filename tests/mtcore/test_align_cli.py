@@ -55,10 +55,10 @@ def test_a_saved_aligner_links_new_text(mtcore, options):
     Path("words").write_text("Haus\thouse\n")
     Path("new").write_text("EIN HAUS ||| A house\n")
     assert mtcore(f"align de en --save deep/saved {options}") == LINKS
-    assert mtcore("align new --model deep/saved") == "0-0 1-1\n"
+    assert mtcore("align new --aligner deep/saved") == "0-0 1-1\n"
     Path("deep/saved/unsupervised.json").write_text("[")
     with pytest.raises(UserError, match="cut short"):
-        mtcore("align new --model deep/saved")
+        mtcore("align new --aligner deep/saved")
 
 
 def test_scores_follow_och_and_ney(mtcore):
@@ -102,7 +102,7 @@ def test_a_wide_matrix_is_cut_into_panels(mtcore, monkeypatch):
         ("align de en --gold de en links --posteriors", "", "--posteriors does not go with --gold"),
         ("align de en --method beam", "", "add --gold"),
         ("align de en --save .", "", "is not empty"),
-        ("align de en --model bad", "", "not a saved aligner"),
+        ("align de en --aligner bad", "", "not a saved aligner"),
         ("score-links links bad", "0-0\n", "--from-line"),
         ("score-links bad links", "0-0\n", "bad ends at line 1"),
         ("score-links bad bad", "0-0\n1:1\n", "bad, line 2: '1:1' is not a link"),

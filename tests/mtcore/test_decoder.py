@@ -21,9 +21,10 @@ from mtcore.decode.kbest import k_best
 from mtcore.decode.reordering import ReorderingFeatures
 from mtcore.decode.spans import MarkFeatures, SourceTreeFeatures
 from mtcore.decode.unification import ConstraintFeatures
-from mtcore.grammar.build import build_trie, built_in_targets
+from mtcore.grammar.build import built_in_targets
 from mtcore.grammar.constraints.equations import EQUATION, FREE, RESULT, Equations
 from mtcore.grammar.table import BuiltIn, Grammar, Rules
+from mtcore.grammar.trie import build_trie
 from mtcore.lm.estimate import estimate
 from mtcore.lm.model import score_sentences
 from mtcore.text.vocabulary import BEGIN, END, Vocabulary

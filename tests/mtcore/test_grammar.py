@@ -8,8 +8,9 @@ import pytest
 from mtcore.base.arrays import Ragged
 from mtcore.base.progress import unwatched
 from mtcore.grammar.build import build_grammar
-from mtcore.grammar.counting import Pruning, count_rules
+from mtcore.grammar.counting import count_rules
 from mtcore.grammar.extract import Hashes, Limits, extract
+from mtcore.grammar.scoring import Pruning
 from mtcore.grammar.table import SLOT, BuiltIn
 from mtcore.grammar.treebank import Treebank
 from mtcore.syntax.brackets import read_brackets
@@ -45,7 +46,7 @@ class Learned:
         """Each rule of the table, spelled out, with its id, count and features."""
         keep_all = Pruning(1000, 1000, 1000)
         counted = count_rules(self.treebank, ["only"], self.hashes, limits, keep_all, scratch, 1, unwatched)
-        grammar = build_grammar(counted, self.treebank, self.labels, self.target.words)
+        grammar = build_grammar(counted, self.treebank, self.labels, self.target.words, scratch, scratch)
         table, spelled = grammar.rules, {}
         for node in table.trie:
             for rule in range(node["first_rule"], node["end_rule"]):

@@ -11,10 +11,11 @@ from mtcore.align.gold import Gold, read_gold, score
 from mtcore.align.supervised import METHODS, Annotated, SupervisedAligner, counts, train
 from mtcore.align.supervised.features import likelihood_ratio
 from mtcore.align.supervised.model import teach
-from mtcore.align.supervised.units import Side, joined
+from mtcore.align.supervised.units import Side
 from mtcore.align.text import Words
 from mtcore.base.arrays import Ragged
 from mtcore.base.errors import UserError
+from mtcore.base.keys import joined
 from mtcore.base.progress import Progress, unwatched
 from mtcore.text.lines import read_lines
 from mtcore.text.links import LINK

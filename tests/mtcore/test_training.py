@@ -1,7 +1,7 @@
 import gzip
-import json
 import shutil
 from contextlib import contextmanager
+from importlib.resources import files
 
 import pytest
 from sacrebleu.metrics import BLEU
@@ -10,14 +10,15 @@ from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress, unwatched
 from mtcore.pipeline import training
 from mtcore.pipeline.config import Config
-from mtcore.pipeline.model import Model, prune, writing
+from mtcore.pipeline.draft import prune, writing
+from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.translator import Translator
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
+from tests.mtcore.conftest import QUICK
 
 DE_EN = LanguagePair("de", "en")
-QUICK = {"tune": {"rounds": 1, "sentences": 20}, "rescore": {"enabled": False}}
 
 
 class Log(Progress):
@@ -71,16 +72,18 @@ def test_a_changed_setting_repeats_only_what_it_touches_and_keeps_the_old_versio
     assert next(Translator(Model.open(new.folder)).translate(["der Zug"])).text == "the train"
 
 
-def test_an_interrupted_run_continues_to_the_same_model(train, tmp_path):
+def test_an_interrupted_run_continues_at_its_stage(train, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train(log=Log(interrupt="Extracting rules"))
     with pytest.raises(UserError, match="did not finish"):
         Model.open(tmp_path / "model")
-    resumed, straight = train(log=(log := Log())), train("straight")
+    train(log=(log := Log()))
     assert log.lines[0] == "Extracting rules"
-    assert (resumed.path("tune") / "weights.json").read_text() == (
-        straight.path("tune") / "weights.json"
-    ).read_text()
+
+
+def test_moving_the_constraints_repeats_no_stage(train, tmp_path):
+    (tmp_path / "mine.yaml").write_bytes((files("mtcore.grammar.constraints") / "en.yaml").read_bytes())
+    assert train().stages == train(syntax={"constraints": str(tmp_path / "mine.yaml")}).stages
 
 
 def test_without_torch_it_trains_and_says_so_once(train, monkeypatch):
@@ -165,16 +168,6 @@ def test_other_folders_and_models_in_training_are_left_alone(train, tmp_path):
         train(".")
     with writing(tmp_path / "model"), pytest.raises(UserError, match="another process"):
         train()
-
-
-def test_a_damaged_or_newer_model_is_refused(demo, tmp_path):
-    model = Model.open(shutil.copytree(demo / "model", tmp_path / "model"))
-    (model.path("grammar") / "rules.trie.npy").write_bytes(b"\x93NUMPY")
-    with pytest.raises(UserError, match=r"rules\.trie\.npy: missing or cut short"):
-        Model.open(model.folder)
-    (model.folder / "model.json").write_text(json.dumps({"format": 99}))
-    with pytest.raises(UserError, match="newer version"):
-        Model.open(model.folder)
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from mtcore.align.supervised.units import Side, Table, Text, batches, joined, lengths_of, take
+from mtcore.align.supervised.units import Side, Table, Text, batches, lengths_of, take
 from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged, load_arrays, save_arrays
 from mtcore.base.hashing import factorize
 from mtcore.base.kernels import kernel, row_of
+from mtcore.base.keys import joined
 from mtcore.base.progress import Advance
-from mtcore.base.threads import ordered_map
+from mtcore.base.threads import Jobs, local_threads, ordered_map
 from mtcore.text.classes import cluster
 from mtcore.text.vocabulary import RESERVED
 
@@ -110,24 +111,32 @@ def survey(sample: Text, jobs: int) -> Lexis:
     return Lexis(Table.of(keys, np.ones(len(keys))), source, target, sizes)
 
 
-def count(sample: Text, lexis: Lexis, link: Callable[[Text], Tallies], jobs: int, advance: Advance) -> Counts:
+def count(
+    sample: Text, lexis: Lexis, link: Callable[[Text], Tallies], jobs: Jobs, advance: Advance
+) -> Counts:
     """Link the sample batch by batch, and count each view. `advance` counts to 1."""
 
     def link_batch(numbers: Array) -> Tallies:
         source, target, strength = link(take(sample, numbers))
         first_source, first_target = (side.ids.offsets[numbers[0]] for side in sample)
         tokens = (source + first_source).astype(np.int32), (target + first_target).astype(np.int32)
-        advance(len(numbers) / lexis.sizes[0] / 2)
         return Tallies(*tokens, strength)
 
-    links = Tallies(*map(np.concatenate, zip(*ordered_map(link_batch, batches(sample), jobs), strict=True)))
+    work, parts = batches(sample), []
+    for part in ordered_map(link_batch, work, jobs):
+        parts.append(part)
+        advance(1 / len(work) / 2)
+    links = Tallies(*map(np.concatenate, zip(*parts, strict=True)))
+    del parts
 
     def count_view(view: str) -> Association:
         association = _associate(sample, lexis.keys(sample, view), links)
         advance(1 / len(VIEWS) / 2)
         return association
 
-    return Counts(lexis, dict(zip(VIEWS, ordered_map(count_view, VIEWS, min(jobs, 2)), strict=True)))
+    return Counts(
+        lexis, dict(zip(VIEWS, ordered_map(count_view, VIEWS, min(local_threads(jobs), 2)), strict=True))
+    )
 
 
 def _classify(side: Side) -> Table:

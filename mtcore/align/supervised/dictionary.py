@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtcore.align.supervised.units import Side, Table, Text, joined, lengths_of
+from mtcore.align.supervised.units import Side, Table, Text, lengths_of
 from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.hashing import factorize
+from mtcore.base.keys import joined
 from mtcore.base.progress import Progress
 
 Entries = Sequence[tuple[str, str]]

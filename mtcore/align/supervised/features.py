@@ -18,8 +18,8 @@ from mtcore.align.supervised.counts import (
 )
 from mtcore.align.supervised.graph import LEVELS, SHAPES, STEPS
 from mtcore.align.supervised.linear import Features, Indicator
-from mtcore.align.supervised.units import joined
 from mtcore.base.arrays import Array
+from mtcore.base.keys import joined
 
 _SPECIFIC = 0.5  # The value of a feature for one word or class. Being small, it is regularised more.
 _GROUPS = {"rank": FREQUENT_WORDS + 1, "coarse": COARSE_CLASSES + 1, "fine": FINE_CLASSES + 1}

@@ -23,7 +23,7 @@ from mtcore.align.unsupervised import Aligner
 from mtcore.base.arrays import Array, Ragged, load_arrays, save_arrays
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Advance, Progress, unwatched
-from mtcore.base.threads import ordered_map
+from mtcore.base.threads import Jobs, local_threads, ordered_map
 from mtcore.text.links import LINK
 
 
@@ -61,7 +61,7 @@ class SupervisedAligner:
     evidence: Evidence
     weights: Weights
 
-    def links(self, source: Words, target: Words, jobs: int = 1, advance: Advance = unwatched) -> Ragged:
+    def links(self, source: Words, target: Words, jobs: Jobs = 1, advance: Advance = unwatched) -> Ragged:
         """A row of LINK for each sentence. `advance` counts to 1."""
         text = Side.of(source), Side.of(target)
 
@@ -69,10 +69,13 @@ class SupervisedAligner:
             candidates, chosen = self._choose(take(text, numbers))
             links = np.empty(len(chosen), LINK)
             links["source"], links["target"] = candidates.places[:, chosen]
-            advance(len(numbers) / max(source.ids.size, 1))
             return Ragged(links, np.searchsorted(chosen, candidates.graph.link_offsets))
 
-        return Ragged.join(ordered_map(link_batch, batches(text), jobs))
+        parts = []
+        for links in ordered_map(link_batch, batches(text), jobs):
+            parts.append(links)
+            advance(links.size / max(source.ids.size, 1))
+        return Ragged.join(parts)
 
     def tallies(self, text: Text) -> Tallies:
         candidates, chosen = self._choose(text)
@@ -108,7 +111,7 @@ def train(
     gold: Annotated,
     *,
     dictionary: Entries | None = None,
-    jobs: int = 1,
+    jobs: Jobs = 1,
     progress: Progress | None = None,
 ) -> SupervisedAligner:
     """Train one of METHODS, or else the best. `aligner` should have learnt from the gold pairs' text too."""
@@ -121,12 +124,14 @@ def train(
     entries = index_for((Side.of(gold.source), Side.of(gold.target)), dictionary or [], progress)
     with progress.task("Counting word pairs", 1) as advance:
         sample = sample_of(*corpus)
-        counts = count(sample, survey(sample, jobs), partial(generative_links, aligner), jobs, advance)
+        counts = count(
+            sample, survey(sample, local_threads(jobs)), partial(generative_links, aligner), jobs, advance
+        )
     return teach(name, Evidence(aligner, counts, entries), sample, gold, jobs, progress)
 
 
 def teach(
-    name: str, evidence: Evidence, sample: Text, gold: Annotated, jobs: int, progress: Progress
+    name: str, evidence: Evidence, sample: Text, gold: Annotated, jobs: Jobs, progress: Progress
 ) -> SupervisedAligner:
     """Train a method on evidence that was counted in this sample of the corpus."""
     method = METHODS[name]

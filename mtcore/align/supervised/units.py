@@ -11,11 +11,11 @@ from mtcore.align.spelling import form_of, without_accents
 from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.hashing import find_keys, index_keys
+from mtcore.base.keys import joined
 from mtcore.text.vocabulary import stable_hashes
 
 _BEGINNINGS = {"stem": 5, "root": 3}
 _LONGEST_SPELLING = 40  # Comparing two spellings takes quadratic time.
-_ODD = np.int64(0x2545F4914F6CDD1D)
 
 
 class Table(NamedTuple):
@@ -97,12 +97,6 @@ class Side(NamedTuple):
 
 
 Text = tuple[Side, Side]
-
-
-def joined(first: Array, second: Array) -> Array:
-    """The keys of ordered pairs."""
-    mixed = (first * _ODD + second) * _ODD
-    return np.asarray(mixed ^ (mixed >> 32))
 
 
 def lengths_of(text: Text) -> Array:

@@ -17,6 +17,7 @@ from mtcore.text.settings import load_settings
 _MAX_STRUCTURES = 63
 _MAX_ARGUMENTS = 5
 _MAX_CONSTRAINTS = 8
+_MAX_PATTERNS = 1000  # Each takes a pass over the text.
 
 
 def _listed(given: object) -> list[str]:
@@ -71,8 +72,10 @@ class Arc(Section):
 
 class Agreement(Section):
     attributes: dict[str, Choices]
-    words: list[Entry]  # The first that fits prevails. Other words are free.
-    arcs: list[Arc]
+    words: list[Entry] = Field(
+        max_length=_MAX_PATTERNS
+    )  # The first that fits prevails. Other words are free.
+    arcs: list[Arc] = Field(max_length=_MAX_PATTERNS)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

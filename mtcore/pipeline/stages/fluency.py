@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcore.base.arrays import Array, Ragged, save_arrays
+from mtcore.base.arrays import Array, Ragged, offsets_of, save_arrays
+from mtcore.base.spill import RaggedFile, runs
 from mtcore.lm.estimate import estimate
 from mtcore.lm.model import LanguageModel, score_sentences
 from mtcore.pipeline.stages.job import Job, write_json
@@ -33,7 +34,7 @@ def estimate_models(folder: Path, job: Job) -> None:
         extra = vocabulary.add_all(filter(None, map(parts.target_preparer.words, job.materials.monolingual)))
         for number, arpa in enumerate(job.materials.language_models, 1):
             given[f"{USER_MODEL} {number}"] = model = arpa.for_words(parts.target_vocabulary.words)
-            share = np.mean(model.symbols[parts.bitext.target.take(parts.sentences).values] != UNKNOWN)
+            share = np.mean(model.symbols[parts.running_text.target.values] != UNKNOWN)
             job.progress.note(f"ARPA model {number} knows {share:.0%} of the words in the training text.")
         save_models(
             folder, job, Sources(parts.sentences, _domain(job, vocabulary, extra), extra), vocabulary, given
@@ -52,20 +53,31 @@ def save_models(
         save_arrays(folder / str(len(names)), model._replace(symbols=model.symbols[:known]))
         names.append(name)
 
-    text, words = (
-        Ragged.join([target.take(sources.sentences), sources.monolingual]),
-        np.arange(len(vocabulary)),
-    )
-    save("language model", estimate(text, words, settings.order))
-    if settings.classes:
-        save("class model", estimate(text, cluster(text, len(words), settings.classes), settings.class_order))
-    if len(sources.in_domain):
-        save("domain model", estimate(target.take(sources.in_domain), words, settings.order))
+    words = np.arange(len(vocabulary))
+    with job.scratch() as scratch:
+        text = _gathered(target, sources.sentences, scratch / "text", sources.monolingual)
+        save("language model", estimate(text, words, settings.order, scratch))
+        if settings.classes:
+            classes = cluster(text, len(words), settings.classes)
+            save("class model", estimate(text, classes, settings.class_order, scratch))
+        if len(sources.in_domain):
+            domain = _gathered(target, sources.in_domain, scratch / "domain")
+            save("domain model", estimate(domain, words, settings.order, scratch))
     for name, model in given.items():
         save(name, model)
     save_arrays(folder / "sources", sources)
     write_json(folder / "names.json", names)
     write_json(folder / "more words.json", vocabulary.words[known:])
+
+
+def _gathered(rows: Ragged, numbers: Array, stem: Path, *more: Ragged) -> Ragged:
+    """These rows and then some more, on disk."""
+    file = RaggedFile(stem, np.int32)
+    for run in runs(offsets_of(rows.lengths[numbers])):
+        file.append(rows.take(numbers[run]))
+    for other in more:
+        file.append(other)
+    return file.mapped()
 
 
 def _domain(job: Job, vocabulary: Vocabulary, monolingual: Ragged) -> Array:
@@ -75,9 +87,13 @@ def _domain(job: Job, vocabulary: Vocabulary, monolingual: Ragged) -> Array:
     if parts.config.lm.domain and (len(corpora) > 1 or monolingual.size):
         dev = map(parts.target_preparer.words, job.materials.dev.target)
         sample = Ragged.of([vocabulary.encode(sentence).tolist() for sentence in dev])
-        nearest = max(
-            corpora, key=lambda rows: score_sentences(estimate(target.take(rows), words, 2), sample).sum()
-        )
+
+        def likeness(rows: Array) -> float:
+            with job.scratch() as scratch:
+                model = estimate(_gathered(target, rows, scratch / "text"), words, 2, scratch)
+            return float(score_sentences(model, sample).sum())
+
+        nearest = max(corpora, key=likeness)
         size = target.lengths[parts.sentences].sum() + len(monolingual.values)
         if target.lengths[nearest].sum() <= _MAX_DOMAIN_SHARE * size:
             return nearest

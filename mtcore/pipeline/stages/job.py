@@ -2,15 +2,20 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from mtcore.base.lazy import Lazy
 from mtcore.base.progress import Progress
+from mtcore.base.spill import scratch_folder
+from mtcore.base.threads import Jobs, local_threads
+from mtcore.pipeline.draft import SCRATCH, Draft
 from mtcore.pipeline.materials import Materials
-from mtcore.pipeline.model import Draft
 from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.stages.development import DevSet, development_set
 from mtcore.syntax.dependencies import load_parser
 
 if TYPE_CHECKING:
@@ -21,8 +26,17 @@ if TYPE_CHECKING:
 class Job:
     parts: Parts  # Those of the earlier stages.
     materials: Materials
-    threads: int
+    jobs: Jobs
     progress: Progress
+
+    @property
+    def threads(self) -> int:
+        """For work that stays on this machine."""
+        return local_threads(self.jobs)
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        """A folder that workers see too. Unlike the system's, it is never held in memory."""
+        return scratch_folder(self.parts.model.folder / SCRATCH)
 
     @property
     def needs_parser(self) -> bool:
@@ -31,10 +45,22 @@ class Job:
         )
 
     @cached_property
+    def dev_set(self) -> DevSet:
+        """Once there is a rule table."""
+        return development_set(self.parts, self.materials.dev, self.progress)
+
+    @cached_property
+    def parsers(self) -> dict[str, Lazy["Language"]]:
+        """For "source" and "target"."""
+        languages, syntax = self.parts.model.languages, self.parts.config.syntax
+        return {
+            "source": Lazy(partial(load_parser, languages.source, syntax.source_pipeline, self.progress)),
+            "target": Lazy(partial(load_parser, languages.target, syntax.pipeline, self.progress)),
+        }
+
+    @property
     def parser(self) -> "Language":
-        return load_parser(
-            self.parts.model.languages.target, self.parts.config.syntax.pipeline, self.progress
-        )
+        return self.parsers["target"]()
 
 
 class RunStage(Protocol):
@@ -53,4 +79,5 @@ def stage_runner(draft: Draft, job: Job) -> RunStage:
 
 
 def write_json(path: Path, data: object) -> None:
-    path.write_text(json.dumps(data, ensure_ascii=False), encoding="utf-8")
+    with path.open("w", encoding="utf-8") as file:
+        json.dump(data, file, ensure_ascii=False)

@@ -15,6 +15,7 @@ from mtcore.align.gold import Gold
 from mtcore.align.text import Words
 from mtcore.align.unsupervised import Aligner
 from mtcore.base.arrays import Ragged, save_arrays
+from mtcore.base.spill import rows_in
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.stages.job import Job
 from mtcore.text.links import LINK
@@ -30,16 +31,18 @@ _Pieces = list[list[int]]
 def link_words(folder: Path, job: Job) -> None:
     """The aligner is trained even if the user has links, since other text may need some later."""
     parts, materials = job.parts, job.materials
-    pairs = np.arange(len(parts.corpora))
-    source = Words(parts.bitext.source.take(pairs), parts.source_vocabulary.words)
-    target = Words(parts.bitext.target.take(pairs), parts.target_vocabulary.words)
+    pairs = slice(0, len(parts.corpora))
+    source = Words(rows_in(parts.bitext.source, pairs), parts.source_vocabulary.words)
+    target = Words(rows_in(parts.bitext.target, pairs), parts.target_vocabulary.words)
     lesson = materials.lesson and _in_our_tokens(materials.lesson, parts)
-    aligner = run.train(source, target, lesson, job.threads, job.progress)
+    aligner = run.train(source, target, lesson, job.jobs, job.progress)
     saved.save(aligner, folder / "aligner")
     with job.progress.task("Linking words"):
         links = links_by(aligner, source, target, job)
         rows = [
-            _given(materials.links, parts) if materials.links else links.take(parts.sentences),
+            _given(materials.links, parts)
+            if materials.links
+            else rows_in(links, slice(0, len(parts.sentences))),
             _of_entries(links, parts),
         ]
     save_arrays(folder / "links", Ragged.join(rows + ([parts.user_table.links] if materials.table else [])))
@@ -47,8 +50,8 @@ def link_words(folder: Path, job: Job) -> None:
 
 def links_by(aligner: "Aligner | SupervisedAligner", source: Words, target: Words, job: Job) -> Ragged:
     if isinstance(aligner, Aligner):
-        return aligner.links(source, target, job.parts.config.align.threshold, job.threads)
-    return aligner.links(source, target, job.threads)
+        return aligner.links(source, target, job.parts.config.align.threshold, job.jobs)
+    return aligner.links(source, target, job.jobs)
 
 
 def _given(links: Ragged, parts: Parts) -> Ragged:
@@ -93,8 +96,10 @@ def _carried(links: Ragged, source: Iterable[_Pieces], target: Iterable[_Pieces]
 
 def _of_entries(links: Ragged, parts: Parts) -> Ragged:
     """A dictionary entry is a translation even if the aligner finds no link in it."""
-    entries = np.arange(len(parts.sentences), links.size)
-    is_bare = links.lengths[entries] == 0
-    sizes = zip(*(side.lengths[entries[is_bare]] for side in parts.bitext), strict=True)
+    entries = slice(len(parts.sentences), links.size)
+    links = rows_in(links, entries)
+    is_bare = links.lengths == 0
+    sizes = zip(*(side.lengths[entries][is_bare] for side in parts.bitext), strict=True)
     full = Ragged.of([list(np.ndindex(size)) for size in sizes], LINK)
-    return Ragged.join([links, full]).take(np.where(is_bare, links.size + np.cumsum(is_bare) - 1, entries))
+    chosen = np.where(is_bare, links.size + np.cumsum(is_bare) - 1, np.arange(links.size))
+    return Ragged.join([links, full]).take(chosen)

@@ -4,17 +4,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import starmap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mtcore.base.arrays import save_arrays
+from mtcore.base.lazy import Lazy
+from mtcore.base.progress import Advance, unwatched
+from mtcore.base.threads import ordered_map, shards
+from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.stages.job import Job, RunStage, write_json
 from mtcore.syntax.brackets import binary_tree
 from mtcore.syntax.constituents import build_tree, has_few_tags
 from mtcore.syntax.dependencies import ROOT, Parse, Role, parse_all, project
 from mtcore.syntax.parsed import ParsedText
+from mtcore.syntax.pipelines import one_blas_thread
 from mtcore.syntax.treebanks import Analysis
 from mtcore.syntax.trees import Tree, flatten
 from mtcore.text.tokens import Token
 
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_SHARD = 256
 _NO_ROLE = Role("X", "X", "compound", "")
 
 
@@ -37,8 +47,23 @@ def run_stages(stage: RunStage, job: Job) -> None:
 def parse(folder: Path, job: Job) -> None:
     lines = job.parts.read_json("text", "target.lines")
     with job.progress.task("Parsing", len(lines)) as advance:
-        parses = parse_all(job.parser, lines, job.parts.target_preparer, job.threads, advance)
-        ParsedText.of(parses).save(folder)
+        ParsedText.of(parse_lines(job, "target", lines, advance)).save(folder)
+
+
+def parse_lines(job: Job, side: str, lines: Sequence[str], advance: Advance = unwatched) -> Iterator[Parse]:
+    """Of the "source" or the "target" language."""
+    work = partial(_parse_shard, job.parsers[side], job.parts, side)
+    job.parsers[side]()  # If it has to be fetched, then once, and where the user sees it.
+    with one_blas_thread():
+        for parses in ordered_map(
+            work, (lines[it.start : it.stop] for it in shards(len(lines), _SHARD)), job.jobs
+        ):
+            advance(len(parses))
+            yield from parses
+
+
+def _parse_shard(parser: Lazy["Language"], parts: Parts, side: str, lines: Sequence[str]) -> list[Parse]:
+    return list(parse_all(parser(), lines, getattr(parts, f"{side}_preparer"), jobs=1))
 
 
 def build_trees(folder: Path, job: Job) -> None:

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from mtcore.base.progress import Progress
 from mtcore.pipeline.catalog import CATALOG
 from mtcore.pipeline.rescoring import WEIGHTS, load_features, outcome, own_features, weigh
 from mtcore.pipeline.stages import neural, tables
-from mtcore.pipeline.stages.development import development_set
 from mtcore.pipeline.stages.job import Job, RunStage
 from mtcore.pipeline.stages.listing import each, k_best_lists, statistics_of, tabulate_all
 from mtcore.pipeline.steering import GUIDE, Steering, tune_guide
@@ -28,7 +26,7 @@ def train_features(stage: RunStage, job: Job) -> list[str]:
 
 def tune_rescoring(folder: Path, job: Job) -> None:
     parts, seed = job.parts, job.parts.config.tune.seed
-    examples = development_set(job, Progress()).rescoring  # What there is to say about it has been said.
+    examples = job.dev_set.rescoring
     sources, features = [example.source for example in examples], load_features(parts)
     if steering := Steering.of(parts, features):
         surveys = each(job, "Tuning the steering", steering.survey, sources)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcore.base.arrays import Array, load_arrays, save_arrays
-from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.stages.job import Job, RunStage, write_json
+from mtcore.pipeline.stages.parsing import parse_lines
 from mtcore.rescore.features import dependencies, shallow
 from mtcore.rescore.features.conditional import Story
 from mtcore.rescore.features.lexicon import Lexicon, train_lexicon
@@ -17,7 +17,6 @@ from mtcore.rescore.features.penalties import commonest_words
 from mtcore.rescore.features.tree_to_string import train_channel
 from mtcore.rescore.features.tree_to_tree import train_operations
 from mtcore.rescore.syntax import Pairs, Parsed, Sample, Syntax, TargetText
-from mtcore.syntax.dependencies import parse_all
 from mtcore.syntax.parsed import ParsedText
 
 _SAMPLE_WORDS = 300_000  # The source side is parsed for these features alone.
@@ -80,12 +79,8 @@ def _parse(job: Job, side: str, chosen: Array) -> Syntax:
     parts = job.parts
     if side == "target" and parts.parses:
         return Syntax.of(ParsedText(parts.parses.words.take(chosen), parts.parses.roles))
-    parser, lines = (
-        getattr(Lists(parts, job.progress), f"{side}_parser"),
-        parts.read_json("text", f"{side}.lines"),
-    )
-    tokenize = getattr(parts, f"{side}_preparer")
-    return Syntax.of(ParsedText.of(parse_all(parser, [lines[n] for n in chosen], tokenize, job.threads)))
+    lines = parts.read_json("text", f"{side}.lines")
+    return Syntax.of(ParsedText.of(parse_lines(job, side, [lines[number] for number in chosen])))
 
 
 def _parse_sample(folder: Path, job: Job) -> None:

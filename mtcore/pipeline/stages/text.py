@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from mtcore.base.arrays import Array, Ragged, save_arrays
+from mtcore.base.arrays import Array, Ragged, offsets_of, save_arrays
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
+from mtcore.base.spill import runs
 from mtcore.grammar.adoption import as_text, in_our_words
 from mtcore.pipeline.materials import Corpus
+from mtcore.pipeline.preparing import prepare_text
 from mtcore.pipeline.stages.job import Job, write_json
 from mtcore.text.links import Bitext
 from mtcore.text.preparation import Preparer
@@ -27,23 +29,29 @@ def prepare(folder: Path, job: Job) -> None:
     if job.needs_parser:
         _ = job.parser  # If there is none, say so before any work is done.
     lines = {side: [line for corpus in corpora for line in getattr(corpus, side)] for side in Bitext._fields}
-    with progress.task("Preparing the text", 4) as advance:
-        target = Preparer.learn(languages.target, lines["target"])
-        advance(1)
-        foreign = target.learned["counts"]
-        source = Preparer.learn(
-            languages.source, lines["source"], split_compounds=settings.split_compounds, foreign=foreign
+    vocabularies = {side: Vocabulary() for side in lines}
+    with progress.task("Preparing the text", 2) as advance:
+        target, target_ids = prepare_text(
+            languages.target, lines["target"], vocabularies["target"], job.jobs, advance
         )
-        advance(1)
-        preparers = {"source": source, "target": target}
-        vocabularies = {side: Vocabulary() for side in preparers}
-        ids = {}
-        for side, preparer in preparers.items():
-            ids[side] = vocabularies[side].add_all(map(preparer.words, lines[side]))
-            advance(1)
+        source, source_ids = prepare_text(
+            languages.source,
+            lines["source"],
+            vocabularies["source"],
+            job.jobs,
+            advance,
+            split_compounds=settings.split_compounds,
+            foreign=target.learned["counts"],
+        )
+    preparers, ids = {"source": source, "target": target}, {"source": source_ids, "target": target_ids}
     kept = usable(Bitext(**ids), settings.max_words, progress)
     np.save(folder / "kept.npy", kept)
-    bitext = Bitext(ids["source"].take(kept), ids["target"].take(kept))
+    bitext = Bitext(
+        *(
+            Ragged.join(rows.take(kept[it]) for it in runs(offsets_of(rows.lengths[kept])))
+            for rows in ids.values()
+        )
+    )
     if foreign_table := job.materials.table:
         table = in_our_words(
             foreign_table, [partial(_respell, preparers[it], vocabularies[it]) for it in ids]

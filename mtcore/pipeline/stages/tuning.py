@@ -1,12 +1,20 @@
 """The stage that tunes the weights of the search on the dev set."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from mtcore.decode.decoder import rank_rules
-from mtcore.pipeline.stages.development import candidates, development_set, first_bleu
+from mtcore.base.lazy import Lazy
+from mtcore.base.threads import ordered_map, shards
+from mtcore.decode.decoder import Decoder
+from mtcore.decode.features import Weights
+from mtcore.pipeline.parts import Parts
+from mtcore.pipeline.ranking import Ranking, excerpt_for, save_ranking
+from mtcore.pipeline.stages.development import Example
 from mtcore.pipeline.stages.job import Job, write_json
+from mtcore.tune.bleu import bleu_statistics, corpus_bleu
 from mtcore.tune.mira import Candidates, Pool, optimize
 
 _STARTING_WEIGHTS = {
@@ -45,6 +53,7 @@ _STARTING_WEIGHTS = {
 }
 """Near where tuning ends on German-English news. Features that are not named here start at 0."""
 
+_SHARD = 10
 _TRUST = 0.7  # The lists say little about weights far from those that made them, so a step is cut short.
 
 
@@ -58,18 +67,41 @@ def _starting_weight(name: str, kind: str) -> float:
 def tune_search(folder: Path, job: Job) -> None:
     """Translate, add the k-best lists to those of earlier rounds, optimise, and repeat."""
     parts, progress = job.parts, job.progress
-    settings, examples = parts.config.tune, development_set(job, progress).search
+    settings, examples = parts.config.tune, job.dev_set.search
     names = [name for feature in parts.features for name in feature.names]
     weights = np.array([_starting_weight(name, parts.config.grammar.kind) for name in names])
+    excerpt = excerpt_for(parts, [example.source.sentence.words for example in examples])
+    work = [examples[shard.start : shard.stop] for shard in shards(len(examples), _SHARD)]
     pool: list[Candidates] = []
     for number in range(1, settings.rounds + 1):
-        decoder = parts.decoder_with(dict(zip(names, weights, strict=True)))
-        lists = candidates(
-            job, decoder, decoder.feature_values, examples, settings.k_best, f"Tuning, round {number}"
-        )
-        progress.note(f"Round {number} of {settings.rounds}: dev BLEU {first_bleu(lists):.2f} on tokens.")
+        named = dict(zip(names, weights, strict=True))
+        decoder, lists = Lazy(partial(_decoder, parts, named, excerpt.rank(named))), []
+        with progress.task(f"Tuning, round {number}", len(examples)) as advance:
+            for found in ordered_map(partial(_candidates, decoder, settings.k_best), work, job.jobs):
+                lists += found
+                advance(len(found))
+        bleu = corpus_bleu(np.sum([candidates.statistics[0] for candidates in lists], axis=0, dtype=float))
+        progress.note(f"Round {number} of {settings.rounds}: dev BLEU {bleu:.2f} on tokens.")
         pool = [old.merged(new) for old, new in zip(pool, lists, strict=True)] if pool else lists
         weights += _TRUST * (optimize(Pool.of(pool), weights, settings.seed + number) - weights)
-    tuned = dict(zip(names, weights.tolist(), strict=True))
-    write_json(folder / "weights.json", tuned)
-    np.save(folder / "ranked.npy", rank_rules(parts.grammar, parts.features, tuned))
+    save_weights(folder, job, dict(zip(names, weights.tolist(), strict=True)))
+
+
+def save_weights(folder: Path, job: Job, weights: Weights) -> None:
+    write_json(folder / "weights.json", weights)
+    with job.progress.task("Ranking the rules"):
+        save_ranking(folder / "ranked.npy", job.parts, weights)
+
+
+def _decoder(parts: Parts, weights: Weights, ranking: Ranking) -> Decoder:
+    return parts.decoder_with(weights, ranking.spread(len(parts.grammar.rules.ids)))
+
+
+def _candidates(decoder: Lazy[Decoder], k: int, examples: Sequence[Example]) -> list[Candidates]:
+    lists = []
+    for example in examples:
+        found = decoder().decode(example.source.sentence, k)
+        lists.append(
+            Candidates(decoder().feature_values(found), bleu_statistics(found.words, example.reference))
+        )
+    return lists
