@@ -89,6 +89,23 @@ def test_text_that_openpyxl_saved_as_a_formula_stays_text(imported, write):
     assert columns(records, "source", "mt") == [("== Leben ==", "== Life =="), ("Ja", "🙂")]
 
 
+def test_a_column_of_numbers_with_a_gap_is_no_system(imported, write):
+    content = "source,ours,words,Remarks\nJa,Yes,1,Short\nNein,No,n/a,\nZwölf,12,1,\n"
+    assert {record["system"] for record in imported(write("t.csv", content), *LANG)} == {"ours"}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '"r","base","0","TGT","deu","eng","80","d","False","[]","1","2"',
+        "r;base;0;TGT;deu;eng;80;d;False;[];1;2;",
+    ],
+)
+def test_appraise_as_a_spreadsheet_saves_it(workbench, imported, write, row):
+    workbench(*NEW, "--system", "base.en")
+    assert imported(write("esa.csv", row))[0]["scores"] == {"ESA": 80}
+
+
 def test_nan_is_a_missing_value(imported, write):
     rows = [{"src": "Ja", "mt": "NaN", "ref": float("nan")}]
     assert columns(imported(write("frame.json", rows), *LANG), "mt", "references") == [("NaN", [])]
@@ -207,7 +224,7 @@ def test_scores_attach_to_a_system(workbench, imported, write, content, options)
 def test_the_output_of_comet_score_names_its_systems(workbench, imported, write):
     workbench(*NEW, "--system", "base.en", "--system", "reference.en")
     lines = [
-        f"{name}.en\tSegment {at}\tscore: 0.{at}{len(name)}"
+        f"lr=~0.1/{name}.en\tSegment {at}\tscore: 0.{at}{len(name)}"
         for at in range(3)
         for name in ("base", "reference")
     ]

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -90,7 +91,7 @@ def _unwrapped(file: InputFile) -> Iterator[_Object]:
             isinstance(it, list) and all(isinstance(row, dict) for row in it) for it in keys.values()
         ):
             for name, rows in keys.items():
-                system = {"system": InputFile.parse(name).default_system}
+                system = {"system": InputFile(Path(name)).default_system}
                 for index, row in enumerate(rows, 1):
                     yield f"{file}, item {index} of '{name}'", system | row
         else:
@@ -155,10 +156,13 @@ def read_appraise(file: InputFile) -> Batch:
     """Appraise's ESA export has no header and no texts. Its item ids are lines of the test set, from 0."""
     header = ["judge", "system", "line_id", "lang", "ESA", "document", "errors"]
     rows, checks = [], 0
-    for place, cells in _filled(delimited(file, ",", 12)):
-        if len(cells) != 12:
+    first = next(filter(str.strip, file.lines), "")
+    for place, cells in delimited(file, max(",;\t", key=first.partition("[")[0].count), 12):
+        if not any(cells):
+            continue
+        if len(cells) < 12 or any(cells[12:]):
             raise UserError(f"{place}: {len(cells)} cells, where Appraise writes 12; export it again")
-        judge, system, item, kind, source, target, score, document, is_document, errors, _, _ = cells
+        judge, system, item, kind, source, target, score, document, is_document, errors = cells[:10]
         if kind != "TGT" or re.search("#bad|#dup|#incomplete|-tutorial", document):
             checks += 1
         elif is_document != "True":
@@ -167,7 +171,3 @@ def read_appraise(file: InputFile) -> Batch:
     if checks:
         batch.notes.append(f"left out {plural(checks, 'row')} that train or test the raters")
     return batch
-
-
-def _filled(rows: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    return (row for row in rows if any(row[1]))

@@ -19,7 +19,7 @@ NAMES = {
     "judge": "judge rater annotator evaluator posteditor",
     "category": "category errorcategory errortype",
     "severity": "severity errorseverity",
-    "note": "note comment notes comments",
+    "note": "note comment notes comments remark remarks",
     "errors": "errors errorspans esaspans spans",
     "mt_spans": "mtspans",
     "post_edit_spans": "posteditspans",

@@ -6,13 +6,13 @@ from dataclasses import replace
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from workbench.formats.entries import UNNAMED, Batch, Entry, Rating
-from workbench.formats.files import InputFile, Options, short_system_name
+from workbench.formats.files import InputFile, Options, checked, short_system_name
 from workbench.formats.placement import Placement
 from workbench.formats.spans import UNCATEGORISED, moved
 from workbench.records import Judgment, Original, Output, Record, Segment, Status
 from workbench.study import Study
 from workbench.study.intake import Delivery
-from workbench.validation import check_length
+from workbench.validation import check_length, clean_name
 
 POST_EDITOR = "post-editor"
 """The judge of post-edits that come with no name."""
@@ -43,6 +43,9 @@ class Courier:
         if was_empty:
             self.placement.name = str(file)
         names = self._system_names(file, batch)
+        with checked(str(file)):
+            for name in names.values():
+                clean_name(name, "system")
         for name in names.values() if file.role == "system" else ():
             if self._outputs_of(name):
                 taken = getattr(self._study.find_system(name), "name", name)

@@ -41,7 +41,7 @@ _ROOT = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)", re.S | re.I
 )
 _NBEST_LINE = re.compile(r"\s*\d{1,9}\s*\|\|\|.*?\|\|\|")
-_APPRAISE_LINE = re.compile(r"[^,]*,[^,]*,\d+,(TGT|BAD),\w+,\w+,")
+_APPRAISE_LINE = re.compile(r"(?:[^,;\t]*+[,;\t]){2}\W*+\d+\W+(TGT|BAD)\W+\w+\W+\w+\W")
 
 
 def read(file: InputFile) -> Batch | Delivery:

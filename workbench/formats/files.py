@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -52,7 +53,8 @@ class InputFile:
         """Read `NAME=FILE` or `FILE`."""
         name, equals, file = argument.partition("=")
         if equals and not Path(argument).exists():
-            return cls(Path(file).expanduser(), role, name)  # The shell leaves a tilde after `=` alone.
+            # The shell leaves a tilde after `=` alone, and Path.expanduser fails on an unknown user.
+            return cls(Path(os.path.expanduser(file)), role, name)  # noqa: PTH111
         return cls(Path(argument), role)
 
     def __str__(self) -> str:

@@ -34,7 +34,7 @@ def read(file: InputFile) -> Batch:
             entry = entries.setdefault(
                 (segment, languages), Entry(place, number=segment, languages=languages)
             )
-            judge, ranking = row.get("judgeid", ""), row.get("rankingid") or None
+            judge, ranking = row.get("judgeid", ""), row.get("rankingid", "").removesuffix(".0") or None
             for first, second, outcome, is_implied in _pairs(ranked):
                 seen[key := (segment, judge, first, second, outcome, ranking)] += 1
                 # Each row of a ranking repeats which outputs were identical.

@@ -2,6 +2,7 @@
 
 import math
 import re
+from pathlib import Path
 
 from mtcore.base.errors import UserError
 from workbench.formats.entries import UNNAMED, Batch, Entry
@@ -31,7 +32,7 @@ def read(file: InputFile) -> Batch:
     entries: list[Entry] = []
     counts: dict[str, int] = {}
     for number, line in enumerate(file.lines, 1):
-        system, _, text = line.rstrip().rpartition("\t")
+        system, _, text = (part.strip(' "') for part in line.rstrip().rpartition("\t"))
         index = counts[system] = counts.get(system, -1) + 1
         if index == len(entries):
             entries.append(Entry(file.at(number)))
@@ -49,6 +50,6 @@ def _read_comet(file: InputFile) -> Batch:
     for number, line in enumerate(file.lines, 1):
         if match := COMET_LINE.fullmatch(line):
             entry = entries.setdefault(int(match[2]), Entry(file.at(number)))
-            system = InputFile.parse(match[1]).default_system if match[1] else UNNAMED
+            system = InputFile(Path(match[1])).default_system if match[1] else UNNAMED
             entry.scores[system, file.options.metric or "COMET"] = parse_score(match[3], entry.place) or 0.0
     return Batch([entries[index] for index in sorted(entries)])

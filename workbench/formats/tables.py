@@ -97,8 +97,9 @@ class _Reader:
         """Where no column is the translation, each further column of text is a system's."""
 
         def is_text(index: int) -> bool:
-            cells = (row[index].strip() for row in rows if index < len(row))
-            return any(cell not in ("", NULL) and not re.fullmatch(NUMBER, cell) for cell in cells)
+            """A column of numbers may have an `n/a` or a `#DIV/0!` among them."""
+            cells = [it for row in rows if index < len(row) and (it := row[index].strip()) not in ("", NULL)]
+            return bool(cells) and 2 * sum(bool(re.fullmatch(NUMBER, it)) for it in cells) <= len(cells)
 
         is_wide = "source" in columns.named and not {"mt", "system"} & columns.named.keys()
         systems = list(filter(is_text, columns.others)) if is_wide else []
