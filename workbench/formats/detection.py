@@ -18,7 +18,7 @@ from workbench.study.intake import Delivery
 _READERS = {
     "text": "text.read",
     "table": "tables.read",
-    "jsonl": "jsonl.read",
+    "jsonl": "jsonl_reader.read",
     "json": "campaigns.read_json",
     "appraise": "campaigns.read_appraise",
     "wmt-sgml": "wmt.read_sgml",

@@ -8,7 +8,7 @@ from pathlib import Path
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.text.languages import LanguagePair
-from workbench.formats import detection, wmt
+from workbench.formats import detection, paragraphs
 from workbench.formats.delivery import Courier
 from workbench.formats.entries import Batch, Languages
 from workbench.formats.files import InputFile, Options
@@ -65,10 +65,10 @@ class Import:
         _drop_blank_end(batches)
         study.database.check_writable()
         courier = Courier(study, self._deliveries, self.options, self.progress)
-        counts = wmt.paragraph_counts([batch for _, batch in batches])
+        counts = paragraphs.paragraph_counts([batch for _, batch in batches])
         for file, batch in batches:
             if batch.is_documents:
-                wmt.split_documents(batch, counts, courier.placement.in_order())
+                paragraphs.split_documents(batch, counts, courier.placement.in_order())
             courier.add(file, batch)
         # Suggesting tags may take minutes, so the study is locked only after it. `take` checks again.
         deliveries = courier.finish()
