@@ -1,6 +1,7 @@
 """Reading and writing text, one segment a line."""
 
 import codecs
+import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import IO
 
 from mtcore.base.errors import UserError
 from mtcore.base.files import whole_file
-from mtcore.text.unpacking import unpacked
+from mtcore.text.unpacking import check_count, unpacked
 
 MAX_LINE_BYTES = 1_000_000
+MAX_LINES = 2_000_000
+"""Of a file that is no corpus."""
 
 
 def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
@@ -32,6 +35,11 @@ def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
         if number == 1 and "\r" in line and not raw.endswith(b"\n"):
             raise UserError(f"{name}: its lines end in CR alone; save it with LF or CRLF line ends")
         yield line
+
+
+def split_lines(content: bytes, name: object) -> list[str]:
+    check_count(name, content.count(b"\n"), MAX_LINES, "lines")
+    return list(stream_lines(io.BytesIO(content), str(name)))
 
 
 def stdin_lines() -> Iterator[str]:

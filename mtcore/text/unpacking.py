@@ -8,6 +8,8 @@ from typing import IO
 
 from mtcore.base.errors import UserError, explained
 
+MAX_BYTES = 500_000_000
+"""Of a file that is held in memory whole."""
 _CHUNK_BYTES = 2**20
 
 
@@ -36,6 +38,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
                 raise UserError(too_large(path, limit))
             content.write(chunk)
     return content.getvalue()
+
+
+def check_count(place: object, count: int, limit: int, things: str) -> None:
+    """An empty row or value takes a byte or two in a file, but hundreds in memory."""
+    if count > limit:
+        raise UserError(f"{place}: over {limit:,} {things}; check that it is the right file, or split it")
 
 
 def too_large(file: object, limit: int) -> str:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from mtcore.base.errors import UserError
 from mtcore.text.cells import split_cells
 from mtcore.text.languages import LanguagePair, base_language
-from mtcore.text.lines import read_lines
+from mtcore.text.lines import split_lines
+from mtcore.text.unpacking import MAX_BYTES, read_bytes
 
 _TITLE_ROWS = 5
 _SOURCE_HEADING = re.compile(r"source|src|term|source term")
@@ -72,7 +73,8 @@ def read_dictionary(path: Path, languages: LanguagePair | None = None) -> list[t
 
 def _rows(path: Path) -> Iterator[_Row]:
     """Those that are neither empty nor comments."""
-    lines = ["" if line.startswith("#") else line.replace("|||", "\t") for line in read_lines(path)]
+    text = split_lines(read_bytes(path, MAX_BYTES), path)
+    lines = ["" if line.startswith("#") else line.replace("|||", "\t") for line in text]
     filled = [line for line in lines if line.strip()]
     if not filled:
         return

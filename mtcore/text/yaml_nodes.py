@@ -1,13 +1,12 @@
 """A user's YAML file as nodes, which know their lines."""
 
-import io
 from collections.abc import Iterable
 from pathlib import Path
 
 import yaml
 
 from mtcore.base.errors import UserError
-from mtcore.text.lines import stream_lines
+from mtcore.text.lines import split_lines
 from mtcore.text.unpacking import read_bytes
 
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 1_000_000, 100, 100_000
@@ -15,7 +14,7 @@ MAX_BYTES, MAX_DEPTH, MAX_VALUES = 1_000_000, 100, 100_000
 
 def read_yaml(path: Path) -> yaml.Node | None:
     """None for an empty file."""
-    text = "\n".join(stream_lines(io.BytesIO(read_bytes(path, MAX_BYTES)), str(path)))
+    text = "\n".join(split_lines(read_bytes(path, MAX_BYTES), path))
     try:
         _check_size(path, yaml.parse(text, yaml.SafeLoader))
         root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)

@@ -56,6 +56,12 @@ def test_edits_are_sacrebleus_inside_and_outside_its_band():
         assert count_edits(output, reference) == translation_edit_rate(output, reference)[0]
 
 
+def test_ter_of_a_very_long_segment_does_without_sacrebleu(monkeypatch):
+    monkeypatch.delattr("workbench.analysis.ter.translation_edit_rate")
+    words = list(range(2000))
+    assert count_edits(words[100:], words) == 100
+
+
 def test_real_systems_with_two_references(study, data):
     folder = data / "systems" / "wmt22.de-en"
     output, *references = (read_lines(folder / f"{name}.en") for name in ("hyp.LT22", "ref.A", "ref.B"))

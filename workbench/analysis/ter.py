@@ -15,6 +15,7 @@ _BAND = 25
 _LONGEST_SHIFT = 10
 _FARTHEST_SHIFT = 50
 _MOST_TRIALS = 1000
+_MOST_CELLS = 1000**2  # sacrebleu keeps whole matrices, so past this no more shifts are sought.
 
 
 class _Alignment(NamedTuple):
@@ -49,6 +50,8 @@ def count_edits(output: list[str], reference: list[str]) -> int:
         if best[0][0] == 0:
             return shifts + alignment.distance
         shifts, words = shifts + 1, best[1]
+    if len(words) * len(wanted) > _MOST_CELLS:
+        return shifts + Levenshtein.distance(words, wanted)
     return int(translation_edit_rate(output, reference)[0])
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from mtcore.base.errors import UserError
-from workbench.formats.files import MAX_COLUMNS, Options, check_count
+from mtcore.text.unpacking import check_count
+from workbench.formats.files import MAX_COLUMNS, Options
 
 # Without case, spaces and punctuation. Where a table has several for one meaning, the first here counts.
 NAMES = {

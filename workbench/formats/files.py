@@ -13,13 +13,11 @@ from typing import Any, Literal, Self
 
 from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import stream_lines
-from mtcore.text.unpacking import read_bytes
+from mtcore.text.lines import MAX_LINES, split_lines
+from mtcore.text.unpacking import MAX_BYTES, check_count, read_bytes
 from workbench.validation import first_problem
 
-MAX_BYTES = 500_000_000
-# An empty row or value takes a byte or two in a file, but hundreds in memory.
-MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 2_000_000, 1000, 10_000_000
+MAX_COLUMNS, MAX_VALUES = 1000, 10_000_000
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 Role = Literal["source", "reference", "system", "post-edit", "documents", "domains"]
@@ -81,8 +79,7 @@ class InputFile:
 
     @cached_property
     def lines(self) -> list[str]:
-        check_count(self, self.content.count(b"\n"), MAX_ROWS, "lines")
-        return list(stream_lines(io.BytesIO(self.content), str(self)))
+        return split_lines(self.content, self)
 
     def objects(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """The objects of JSON Lines or of one JSON document, each with its place."""
@@ -90,19 +87,14 @@ class InputFile:
         if re.match(rb"\s*(\[|\{\s*\n)", content):
             document = _json(str(self), content)
             items = document if isinstance(document, list) else [document]
-            check_count(self, len(items), MAX_ROWS, "items")
+            check_count(self, len(items), MAX_LINES, "items")
             yield from (_object(f"{self}, item {index}", item) for index, item in enumerate(items, 1))
             return
-        check_count(self, content.count(b"\n"), MAX_ROWS, "lines")
+        check_count(self, content.count(b"\n"), MAX_LINES, "lines")
         for number, line in enumerate(io.BytesIO(content), 1):
             # Files joined with cat keep each one's byte order mark.
             if line := line.removeprefix(codecs.BOM_UTF8).strip():
                 yield _object(place := self.at(number), _json(place, line))
-
-
-def check_count(place: object, count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise UserError(f"{place}: over {limit:,} {things}; check that it is the right file, or split it")
 
 
 def _json(place: str, text: bytes) -> object:

@@ -5,7 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from mtcore.text.cells import split_cells
-from workbench.formats.files import MAX_VALUES, InputFile, check_count
+from mtcore.text.unpacking import check_count
+from workbench.formats.files import MAX_VALUES, InputFile
 
 HEADER_WITHIN = 20
 """The header is among so many first rows; a title may stand above it."""

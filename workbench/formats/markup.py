@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from lxml import etree
 
 from mtcore.base.errors import UserError
-from workbench.formats.files import MAX_VALUES, check_count
+from mtcore.text.unpacking import check_count
+from workbench.formats.files import MAX_VALUES
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 
 from mtcore.base.errors import UserError
+from mtcore.text.unpacking import check_count
 from workbench.formats.columns import fold
 from workbench.formats.entries import Batch, Entry, Languages, language_code, language_pair
-from workbench.formats.files import InputFile, check_count, checked
+from workbench.formats.files import InputFile, checked
 from workbench.formats.grids import read_grids
 from workbench.records import Outcome, Preference
 

@@ -7,10 +7,11 @@ from itertools import count
 from statistics import mean
 
 from mtcore.base.errors import UserError
+from mtcore.text.unpacking import check_count
 from workbench.formats import spans
 from workbench.formats.columns import Columns, fold
 from workbench.formats.entries import UNNAMED, Batch, Entry, Languages, Mark, Rating, language_pair
-from workbench.formats.files import MAX_VALUES, InputFile, check_count, checked
+from workbench.formats.files import MAX_VALUES, InputFile, checked
 from workbench.formats.grids import HEADER_WITHIN, Grid, read_grids
 from workbench.formats.scores import NUMBER, parse_score
 from workbench.formats.wmt import describe_document

@@ -13,8 +13,8 @@ from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from mtcore.base.errors import UserError
-from mtcore.text.unpacking import too_large
-from workbench.formats.files import MAX_BYTES, MAX_VALUES, check_count
+from mtcore.text.unpacking import MAX_BYTES, check_count, too_large
+from workbench.formats.files import MAX_VALUES
 
 _MAX_ROWS = 2**20  # The format's own limit
 # openpyxl, and so pandas, saves a text that begins with `=` as a formula, and computes no value for it.
