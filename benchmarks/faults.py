@@ -11,6 +11,7 @@ import argparse
 import json
 import os
 import resource
+import select
 import shutil
 import signal
 import sys
@@ -105,6 +106,11 @@ class Child:
             return 70
         return 0
 
+    def has_ended(self) -> bool:
+        watch = select.poll()
+        watch.register(self._streams[0], select.POLLHUP)
+        return bool(watch.poll(0))
+
     def wait(self) -> Ending:
         with self._streams[0] as out, self._streams[1] as err:
             said = out.read(), err.read()
@@ -149,23 +155,21 @@ class Trials:
             REPORT()
 
     def kill(self, name: str) -> str:
-        """Half of the kills wait for a transaction to begin, which is the part of a job that matters."""
+        """Transactions are short, so half of the kills are aimed at one, and are repeated until they hit."""
+        is_aimed, span = self._random.random() < 0.5 and name != "exporting", self._seconds[name]
         while True:
             self._reset()
-            child, delay = Child(JOBS[name]), self._random.uniform(0, self._seconds[name])
-            deadline = time.monotonic() + self._seconds[name]
-            if self._random.random() < 0.5:
-                while time.monotonic() < deadline and not any(Path().glob("**/*-journal")):
-                    time.sleep(0.001)
-                delay *= self._random.random() ** 2
-            time.sleep(delay)
+            child = Child(JOBS[name])
+            while is_aimed and not (has_journal() or child.has_ended()):
+                time.sleep(0.001)
+            time.sleep(self._random.uniform(0, span / 2 if is_aimed else span))
             os.kill(child.pid, signal.SIGKILL)
-            ending = child.wait()
+            ending, is_inside = child.wait(), has_journal()
             if ending.status:
-                is_inside = any(Path().glob("**/*-journal"))
                 self._check(name, ending)
-                return "inside a transaction" if is_inside else "outside one"
-            self._seconds[name] *= 0.97  # It had ended already, so this one does not count.
+                if is_inside or not is_aimed:
+                    return "inside a transaction" if is_inside else "outside one"
+            span /= 4 if is_aimed else 1.5  # It came too late, and does not count.
 
     def fill_disk(self, name: str, *, is_small: bool) -> str:
         """On a small disk a file takes up the room. Otherwise a limit on the size of files stands in."""
@@ -264,6 +268,10 @@ class Trials:
         assert {tuple(it[:3]) for it in saved} <= kept, "a confirmed judgment is lost"
         assert rows >= self._before[STUDY, "revisions"], "an earlier judgment is lost"
         return [it[3] for it in saved]
+
+
+def has_journal() -> bool:
+    return any(name.endswith("-journal") for _, _, names in os.walk(".") for name in names)
 
 
 def give_up_root() -> None:
