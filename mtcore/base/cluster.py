@@ -40,13 +40,15 @@ _PAUSED = (
 
 @contextmanager
 def connect(address: str, local_threads: int, progress: Progress) -> Iterator["Cluster"]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Each fault is told once, by a UserError.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # Each fault is told once, by a UserError.
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
         reason = "no Dask scheduler answers there" if isinstance(error, OSError) else error
         raise UserError(
-            f"--scheduler {address}: {reason}; give the address that `dask scheduler` printed, as tcp://HOST:8786"
+            f"--scheduler {address}: {reason}; give the address that `dask scheduler` printed, "
+            "and for tls:// put the key into Dask's settings (docs/cluster.md)"
         ) from None
     try:
         _check_installed(client)

@@ -187,6 +187,11 @@ def test_a_wrong_address_leaves_no_model(small, tmp_path, monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(UserError, match="no Dask scheduler answers"):
             small(scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+        with (
+            config.set({"distributed.comm.require-encryption": True}),
+            pytest.raises(UserError, match="tls://"),
+        ):
+            small(scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
     with pytest.raises(UserError, match="give the address that `dask scheduler` printed"):
         small(scheduler="tcp://127.0.0.1:port")
     assert not (tmp_path / "model").exists()
