@@ -34,7 +34,7 @@ VISITS = [
     Visit("Help", [F1], "esc closes"),
     Visit("Menu", [ctrl("p")], "Commands"),
     Visit("Prompt", [ctrl("g")], "esc closes", "1"),
-    Visit("ListScreen", [ctrl("f")], "Status", PAGE_DOWN),
+    Visit("ListScreen", [ctrl("f")], "Status", PAGE_DOWN, reads_all=True),
     Visit("PreferScreen", [alt("p")], "Which is better?", "1"),
     Visit("StatisticsScreen", _STATISTICS[:1], "Errors", reads_all=True),
     Visit("ExamplesScreen", [*_STATISTICS, ENTER], "judged by", reads_all=True),

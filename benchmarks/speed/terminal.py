@@ -84,7 +84,7 @@ class Terminal(AbstractContextManager):
                 break
         if text.encode() not in _ESCAPES.sub(b"", output):
             raise CaseError(f"no '{text}' in: {_words(output)}")
-        return Usage(before - first, shown - start, peak(*self._family()))
+        return Usage(self._all_cpu() - first, shown - start, peak(*self._family()))
 
     def pause(self, seconds: float) -> None:
         while self._read(seconds):
