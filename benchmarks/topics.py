@@ -1,6 +1,6 @@
 """Measure the topic models on the 20 Newsgroups with 110 topics: errors, and speed beside tomotopy.
 
-python benchmarks/topics.py --data DIR [--split] [--part errors|command|speed]... [--tomotopy DIR]
+python benchmarks/topics.py --data DIR [--split] [--part lda|fixed|learned|command|speed]... [--tomotopy DIR]
 
 With --split the last 40% of each group's training posts stand in for the test posts: choose settings there.
 --tomotopy names a folder made by `pip install --target DIR tomotopy`, unless that is installed.
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ from mtcore.topics.words import Bags, count_words, learn_words, stop_words
 
 TOPICS = 110
 PEER_SWEEPS = 300
-OWN_SWEEPS = (40, 60, 80, 100, 150, 200, 300)
+OWN_SWEEPS = (100, 130, 160, 200, 300)
 
 
 class Posts(NamedTuple):
@@ -56,20 +57,14 @@ def svm_error(train: Posts, known: np.ndarray, test: Posts, unknown: np.ndarray)
     return float(1 - LinearSVC().fit(known, train.labels).score(unknown, test.labels))
 
 
-def errors(train: Posts, test: Posts) -> None:
-    print("| Model | Linear SVM | Own predictions | CPU seconds to train |\n|---|--:|--:|--:|")
-    for name, model in {
-        "LDA": LDA(TOPICS, stop_words=stop_words("en"), min_df=2),
-        "DiscLDA, fixed": DiscLDA(),
-        "DiscLDA, learned": DiscLDA(transformation="learned"),
-    }.items():
-        start = time.process_time()
-        known = model.fit_transform(train.texts, train.labels)
-        seconds = time.process_time() - start
-        assert known.shape[1] == TOPICS
-        own = f"{1 - model.score(test.texts, test.labels):.1%}" if isinstance(model, DiscLDA) else ""
-        error = svm_error(train, known, test, model.transform(test.texts))
-        print(f"| {name} | {error:.1%} | {own} | {seconds:.0f} |", flush=True)
+def errors(model: LDA | DiscLDA, train: Posts, test: Posts) -> None:
+    start = time.process_time()
+    known = model.fit_transform(train.texts, train.labels)
+    seconds = time.process_time() - start
+    assert known.shape[1] == TOPICS
+    error = svm_error(train, known, test, model.transform(test.texts))
+    own = f", itself on {1 - model.score(test.texts, test.labels):.1%}" if isinstance(model, DiscLDA) else ""
+    print(f"a linear SVM errs on {error:.1%}{own}; fit_transform takes {seconds:.0f} CPU seconds")
 
 
 def command(train: Posts, test: Posts) -> None:
@@ -156,7 +151,13 @@ def perplexity(model: TopicModel, bags: Bags) -> float:
 
 
 def main() -> None:
-    parts = {"errors": errors, "command": command, "speed": speed}
+    parts = {
+        "lda": partial(errors, LDA(TOPICS, stop_words=stop_words("en"), min_df=2)),
+        "fixed": partial(errors, DiscLDA()),
+        "learned": partial(errors, DiscLDA(transformation="learned")),
+        "command": command,
+        "speed": speed,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", action="store_true")
@@ -168,6 +169,7 @@ def main() -> None:
     posts = read_posts(arguments.data, arguments.split)
     with threadpool_limits(1):
         for name in arguments.part or parts:
+            print(name, end=": ", flush=True)
             parts[name](*posts)
 
 

@@ -14,6 +14,8 @@ class Settings:
     fit_alpha: bool = True
     sweeps: int = 100
     seed: int = 0
+    first_beta: float | None = None
+    """Where beta starts. By default it suits the size of the corpus."""
 
     def __post_init__(self) -> None:
         if not (self.alpha > 0 and self.beta > 0 and self.sweeps > 0):
@@ -28,6 +30,7 @@ class DiscSettings(Settings):
     beta: float = 0.02
     fit_alpha: bool = False
     sweeps: int = 40
+    first_beta: float | None = 0.5
     class_topics: int = 5
     shared_topics: int = 10
     learned: bool = False

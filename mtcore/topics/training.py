@@ -17,7 +17,8 @@ MOST_TOPICS = 4000
 MOST_COUNTS = 500_000_000
 """Topics times words."""
 
-_FIRST_BETA = 0.5
+# The first beta is this share of the mean count of a word in a topic. With more, many topics die out.
+_FIRST_PRIOR, _LARGEST_FIRST_BETA = 0.25, 0.5
 _ALPHA_EVERY = 10
 _AVERAGED = 0.2  # The share of the sweeps, at the end, whose counts make the model.
 
@@ -33,7 +34,10 @@ class Training:
         self._class_shares = sizes / len(classes)
         routes, self._owners = transformation.fixed(len(sizes), class_topics, shared_topics)
         tokens = Ragged(np.repeat(bags.indices, bags.data).astype(np.int32), offsets_of(bags.sum(axis=1)))
-        beta, random = max(_FIRST_BETA, settings.beta), np.random.default_rng(settings.seed)
+        suited = min(
+            _LARGEST_FIRST_BETA, _FIRST_PRIOR * len(tokens.values) / len(self._owners) / bags.shape[1]
+        )
+        beta, random = max(settings.first_beta or suited, settings.beta), np.random.default_rng(settings.seed)
         self.chain = Chain(
             tokens, bags.shape[1], classes, routes, alpha=settings.alpha, beta=beta, random=random
         )

@@ -3,7 +3,9 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from runpy import run_path
 
 import numpy as np
 import regex
@@ -39,10 +41,12 @@ def split_words(text: str) -> list[str]:
 
 def stop_words(language: str) -> frozenset[str] | None:
     """spaCy's list, if it has one for the language."""
-    try:
-        listed = import_module(f"spacy.lang.{base_language(language)}.stop_words").STOP_WORDS
-    except ImportError:
+    spacy, code = find_spec("spacy"), base_language(language)
+    assert spacy and spacy.origin
+    path = Path(spacy.origin).with_name("lang") / {"no": "nb"}.get(code, code) / "stop_words.py"
+    if not (code.isalpha() and path.is_file()):
         return None
+    listed = run_path(str(path))["STOP_WORDS"]  # Importing spaCy would take longer than finding the topics.
     # An entry such as "n't" gives the pieces that texts are split into.
     return frozenset(word for entry in listed for word in split_words(entry))
 

@@ -1,6 +1,9 @@
 """The judgments behind a count, with their spans marked."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple, overload
 
 import numpy as np
@@ -58,6 +61,11 @@ class Hits(Sequence[Hit]):
         return self._make(chosen) if isinstance(chosen, int) else list(map(self._make, chosen))
 
 
+def chained(parts: Sequence[Sequence[Hit]]) -> Hits:
+    starts = [0, *accumulate(map(len, parts))]
+    return Hits(starts[-1], lambda at: parts[(part := bisect_right(starts, at) - 1)][at - starts[part]])
+
+
 class Finder:
     """Looks up the examples of one tally's counts."""
 
@@ -76,7 +84,19 @@ class Finder:
         rows = self._rows(part)
         if bucket is not None:
             rows = rows[self._tally.buckets[rows] == BUCKETS.index(bucket)]
-        return Hits(len(rows), lambda at: Hit(self._example(int(rows[at]))))
+        return self._whole(rows)
+
+    def at(self, places: Indices) -> Hits:
+        """The judgments of these segments."""
+        tally = self._tally
+        rows = np.flatnonzero(np.isin(tally.place, places, kind="table"))
+        return self._whole(rows[tally.weight[rows] > 0])
+
+    def errors_at(self, places: Indices, kind: Callable[[Tally], np.ndarray] | None = None) -> Hits:
+        """The judgments of these segments that have errors, or errors that `kind` picks."""
+        tally = self._tally
+        errors = tally.errors.where(kind(tally)) if kind else tally.errors
+        return self._hits(errors.where((np.isin(tally.place, places) & (tally.weight > 0))[errors.row]))
 
     def errors(
         self,
@@ -111,6 +131,9 @@ class Finder:
 
     def flagged(self, flag: str) -> Hits:
         return self._of(self._tally.flagged[flag])
+
+    def _whole(self, rows: Indices) -> Hits:
+        return Hits(len(rows), lambda at: Hit(self._example(int(rows[at]))))
 
     def _of(self, found: Sequence[Verdict]) -> Hits:
         return Hits(len(found), lambda at: Hit(example(self._tally.ledger, self._tally.system, found[at])))
@@ -163,6 +186,22 @@ def example(ledger: Ledger, system: str, *verdicts: Verdict) -> Example:
         passages += [Passage("Reference", text, target) for text in segment.references if text]
     first = Passage("Source", segment.source, source, in_source)
     return Example(segment.number, system, verdicts[0].judge, (first, *passages), tuple(errors))
+
+
+def outputs(ledger: Ledger, system: str, places: Indices) -> Hits:
+    """The selected outputs of these segments beside their references, judged or not."""
+    entries = ledger.entries[system]
+    found = ((bisect_left(entries, place, key=attrgetter("place")), place) for place in places.tolist())
+    chosen = [at for at, place in found if at < len(entries) and entries[at].place == place]
+
+    def make(at: int) -> Hit:
+        entry, (source, target) = entries[chosen[at]], ledger.languages
+        segment = ledger.segments[entry.place]
+        passages = [Passage("Source", segment.source, source), Passage("Output", entry.mt, target)]
+        passages += [Passage("Reference", text, target) for text in segment.references if text]
+        return Hit(Example(segment.number, system, "", tuple(passages)))
+
+    return Hits(len(chosen), make)
 
 
 class Disputes:

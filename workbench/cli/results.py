@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mtcore.base.commands import offering
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example
+from mtcore.base.terminal import TerminalProgress, example, working
 from workbench.cli.common import OutputPath, StudyPath, SystemNames, deliver
 
 if TYPE_CHECKING:
@@ -23,13 +24,16 @@ DocumentFormat = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        description="table, json, csv, markdown, latex, xlsx or html. By default, as -o's extension.",
+        description="table, json, csv, markdown, latex, xlsx or html. [default: as -o's extension]",
+        autocompletion=offering("table", "json", "csv", "markdown", "latex", "xlsx", "html"),
     ),
 ]
 
 
-def _repeatable(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, description=f"{text} Repeatable.")
+def _repeatable(flag: str, metavar: str, text: str, *values: str) -> Any:
+    return typer.Option(
+        flag, metavar=metavar, description=f"{text} Repeatable.", autocompletion=offering(*values)
+    )
 
 
 @app.command(epilog=example("workbench report news.db --by document -o errors.html"))
@@ -50,7 +54,32 @@ def report(
     ] = None,
     by: Annotated[
         list[str] | None,
-        _repeatable("--by", "FACET", "Break down by judge, document, domain, length or severity."),
+        _repeatable(
+            "--by",
+            "FACET",
+            "Break down by judge, document, domain, length, severity or topic.",
+            "judge",
+            "document",
+            "domain",
+            "length",
+            "severity",
+            "topic",
+        ),
+    ] = None,
+    topics: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            ge=2,
+            le=200,
+            description="How many topics to find. [default: up to 20, by the study's size]",
+        ),
+    ] = None,
+    topic_label: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", description="Find the topics peculiar to a category, group or severity."
+        ),
     ] = None,
     segments: Annotated[
         bool, typer.Option("--segments", description="List each segment's figures too.")
@@ -59,7 +88,9 @@ def report(
     hter: Annotated[
         str,
         typer.Option(
-            metavar="default|mlqe-pe", description="mlqe-pe ignores case and caps a segment at 100."
+            metavar="default|mlqe-pe",
+            description="mlqe-pe ignores case and caps a segment at 100.",
+            autocompletion=offering("default", "mlqe-pe"),
         ),
     ] = "default",
     estimate: Annotated[
@@ -78,11 +109,12 @@ def report(
     selection = Selection(
         *(it or () for it in (systems, judges, documents, domains, lengths, severities, scores))
     )
-    options = Options(by or (), ter=ter, hter=hter, estimate=estimate, segments=segments)
+    options = Options(by or (), ter, hter, estimate, segments, topics, topic_label, map=chosen == "html")
     with without_collecting():
-        with Study.open(study) as opened:
+        with working("Counting"), Study.open(study) as opened:
             result = build_report(opened, selection, options, TerminalProgress())
-        publish(lay_out(result), chosen, output)
+        with working("Writing", prints=output is None):
+            publish(lay_out(result), chosen, output)
         _abandon(result)
 
 

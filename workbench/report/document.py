@@ -135,6 +135,28 @@ class Gallery:
         return Table(self.title, ["Segment", "Side", "Text"], rows, self.note)
 
 
+class Dot(NamedTuple):
+    x: float
+    y: float
+    """From 0 to 1."""
+    label: str
+    group: str
+    size: int
+    value: float | None
+    examples: Lookup
+
+
+@dataclass(frozen=True)
+class Map:
+    """Dots on a plane, coloured by their values, with each group's name among its own."""
+
+    title: str
+    dots: Sequence[Dot]
+    measure: str
+    note: str
+    higher_is_worse: bool
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
@@ -143,6 +165,8 @@ class Section:
     """Paragraphs that come first."""
     folded: bool = False
     """Whether it is a detail among many, which a screen shows only on request."""
+    map: Map | None = None
+    """Only HTML draws it."""
 
     def tables(self) -> list[Table]:
         """Every block that has anything to show."""

@@ -13,6 +13,7 @@ from workbench.analysis.ledger import Ledger
 from workbench.analysis.preferences import PreferenceReport, Votes
 from workbench.analysis.profile import Correction, Part, Profile
 from workbench.analysis.sampling import Sampling, Time
+from workbench.analysis.topics.survey import TopicReport
 
 
 class Sentence(NamedTuple):
@@ -96,4 +97,5 @@ class Report:
     """From the references, for the systems that nobody has judged."""
     agreement: AgreementReport | None
     preferences: PreferenceReport | None
+    topics: TopicReport | None
     evidence: Evidence = field(repr=False, compare=False)

@@ -11,8 +11,8 @@ import msgspec
 from markupsafe import Markup
 
 from workbench.analysis.examples import Example, Hit
-from workbench.report import charts
-from workbench.report.document import Cell, Document, Gallery, Table
+from workbench.report import charts, maps
+from workbench.report.document import Cell, Document, Dot, Gallery, Table
 
 _FOLDER = Path(__file__).with_name("page")
 _MOST_HITS = 100_000
@@ -27,7 +27,7 @@ class _Library:
         self._lists: list[Sequence[Hit]] = []
         self._whole: set[int] = set()
 
-    def of_cell(self, cell: Cell) -> int | None:
+    def of_cell(self, cell: Cell | Dot) -> int | None:
         if cell.examples is None:
             return None
         self._lists.append(cell.examples())
@@ -77,6 +77,7 @@ def render(document: Document) -> bytes:
         "document": document,
         "library": _Library(),
         "charts": charts,
+        "maps": maps,
         "is_table": lambda block: isinstance(block, Table),
         "style": Markup(style),
         "script": Markup(script),

@@ -11,6 +11,7 @@ from workbench.report.document import NOTHING, Cell, Document, Section, Table, c
 from workbench.report.figures import Comparison, Report
 from workbench.report.layout_judges import agreement_section, preference_section
 from workbench.report.layout_system import heading, sample_note, shown, system_section
+from workbench.report.layout_topics import topic_sections
 from workbench.report.value import UNCONFIRMED
 
 _MOST_UNFOLDED = 3
@@ -19,11 +20,14 @@ _INTERVALS = "Brackets give 95% intervals."
 
 def lay_out(report: Report) -> Document:
     own = [name for name, it in report.systems.items() if it.judged or it.by_segment or it.flagged]
+    folded = len(own) > _MOST_UNFOLDED
+    topics = report.topics and topic_sections(report.topics, report.evidence, folded=folded)
     sections = [
         _overview(report),
         report.comparison and _comparison(report, report.comparison),
         report.preferences and preference_section(report.preferences, report.evidence),
-        *(system_section(report, name, folded=len(own) > _MOST_UNFOLDED) for name in own),
+        *(system_section(report, name, folded=folded) for name in own),
+        *(topics or ()),
         _estimate(report),
         report.agreement and agreement_section(report.agreement, report.evidence.disputes),
         _signatures(report),
@@ -32,7 +36,12 @@ def lay_out(report: Report) -> Document:
     if report.sample:
         facts.append(f"a random sample of {report.sample:,} for judging")
     facts += [f"only {name} {', '.join(values)}" for name, values in report.filters.items()]
-    return Document(report.study, " · ".join(facts), [it for it in sections if it and it.tables()], report)
+    return Document(
+        report.study,
+        " · ".join(facts),
+        [it for it in sections if it and (it.tables() or not it.blocks)],
+        report,
+    )
 
 
 def _overview(report: Report) -> Section:

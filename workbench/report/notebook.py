@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -126,10 +127,13 @@ class OpenStudy(AbstractContextManager["OpenStudy"]):
         hter: str = "default",
         estimate: bool = True,
         segments: bool = False,
+        topics: int | None = None,
+        topic_label: str | None = None,
         **filters: Names,
     ) -> Results:
         """`filters` are the fields of `Selection`, each with one value or several."""
-        options = Options(_listed(by), ter=ter, hter=hter, estimate=estimate, segments=segments)
+        options = Options(_listed(by), ter, hter, estimate, segments, topics, topic_label)
+        options = replace(options, map=options.wants_topics)
         return Results(**vars(build_report(self._study, _selection(filters), options, TerminalProgress())))
 
     def compare(self, old: str, new: str, *others: str, **options: Any) -> Compared:

@@ -22,12 +22,15 @@ from workbench.analysis.sampling import judging_time, sampling
 from workbench.analysis.scores import Series
 from workbench.analysis.selection import Selection
 from workbench.analysis.tally import FACETS, Tally
+from workbench.analysis.topics.stored import Atlas
+from workbench.analysis.topics.survey import TopicReport, label_named, survey
 from workbench.records import Status
 from workbench.report.figures import Comparison, Contest, Evidence, Report, Sentence, SystemReport
 from workbench.study import Study
 
 FIGURES = ("errors_per_sentence", "errors_per_100_words", "mqm", "hter", "bleu", "chrf", "ter")
 UNCONFIRMED = (Status.SUGGESTED, Status.CARRIED)
+BREAKDOWNS = (*FACETS, "topic")
 _USUAL_FACETS = ("judge", "domain", "length", "severity")
 
 
@@ -41,6 +44,16 @@ class Options:
     """Its first run takes seconds."""
     segments: bool = False
     """Whether to list each segment's figures."""
+    topics: int | None = None
+    """How many to find. By default, more in a larger study."""
+    topic_label: str | None = None
+    """A category, group or severity whose peculiar topics are wanted."""
+    map: bool = False
+    """Whether to map the documents by their topics, for a format that draws it."""
+
+    @property
+    def wants_topics(self) -> bool:
+        return "topic" in map(str.lower, self.by) or self.map or bool(self.topics or self.topic_label)
 
 
 @contextmanager
@@ -64,8 +77,8 @@ def build_report(
 ) -> Report:
     options, progress = options or Options(), progress or Progress()
     for facet in options.by:
-        if facet.lower() not in ("system", *FACETS):
-            raise UserError(f"there is no breakdown by '{facet}'; choose from {', '.join(FACETS)}")
+        if facet.lower() not in ("system", *BREAKDOWNS):
+            raise UserError(f"there is no breakdown by '{facet}'; choose from {', '.join(BREAKDOWNS)}")
     metrics, ledger = Metrics(study, progress, options.hter), Ledger(study, selection)
     tallies = {system: Tally(ledger, system) for system in ledger.systems}
     names = ["bleu", "chrf"] + ["ter"] * options.ter
@@ -102,6 +115,7 @@ def build_report(
         estimates={system: profile(tally) for system, tally in guessed.items()},
         agreement=pairing.report(),
         preferences=votes.report(),
+        topics=_topics(study, ledger, tallies, own, options, progress) if options.wants_topics else None,
         evidence=Evidence(
             ledger,
             finders,
@@ -125,7 +139,7 @@ def _describe(
 ) -> SystemReport:
     ledger, counts = tally.ledger, profile(tally)
     figures = {name: series.rate(ledger) for name, series in own.items()}
-    facets = [it.lower() for it in options.by if it.lower() != "system"] if options.by else _USUAL_FACETS
+    facets = [it.lower() for it in options.by if it.lower() in FACETS] if options.by else _USUAL_FACETS
     breakdowns = {facet: breakdown(tally, facet) for facet in facets if counts.judged}
     values: dict[str, Any] = {name: figures[name].value if name in figures else None for name in FIGURES}
     corrections, learned = frequent_corrections(tally), ledger.learned(tally.system)
@@ -212,6 +226,20 @@ def _compare(
         if common
     }
     return Comparison(figures, profiles)
+
+
+def _topics(
+    study: Study,
+    ledger: Ledger,
+    tallies: Mapping[str, Tally],
+    series: Mapping[str, Mapping[str, Series]],
+    options: Options,
+    progress: Progress,
+) -> TopicReport:
+    label = label_named(options.topic_label, ledger, tallies) if options.topic_label else None
+    chrf = {system: own["chrf"] for system, own in series.items() if "chrf" in own}
+    atlas = Atlas(study, ledger, options.topics, progress)
+    return survey(atlas, ledger, tallies, chrf, label, mapped=options.map)
 
 
 def _estimates(

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from mtcore.base.errors import UserError
-from workbench.analysis.ledger import severity_of
+from workbench.analysis.ledger import UNRATED, severity_of
 from workbench.analysis.selection import Selection, parse_bound, parse_length
 from workbench.analysis.tally import FACETS
 from workbench.judging.disguise import aliases, disguise
@@ -26,6 +26,7 @@ class Query:
     """The real name behind each name that is shown."""
     selection: Selection = field(default_factory=Selection)
     by: tuple[str, ...] = ()
+    topic_label: str | None = None
 
     @property
     def is_disguised(self) -> bool:
@@ -38,7 +39,9 @@ class Query:
         if self.is_disguised:
             disguise(study, self.systems)
         selection = replace(self.selection, systems=self.selection.systems or list(self.systems))
-        report = build_report(study, selection, Options(self.by, estimate=False))
+        report = build_report(
+            study, selection, Options(self.by, estimate=False, topic_label=self.topic_label)
+        )
         return lay_out(replace(report, filters=self.selection.stated()))
 
 
@@ -58,8 +61,13 @@ class StatisticsScreen(DocumentScreen):
         return self._query.is_disguised if action.id == "reveal" else super().offers(action)
 
     def show(self, document: Document) -> None:
-        self._shown = self._query
+        self._shown, wanted = self._query, self.wanted
         super().show(document)
+        if wanted == "Topics":  # A section, whose notes come first and may be all that it has.
+            self.go_to((wanted,))
+            if next(it for it in document.sections if it.title == wanted).tables():
+                self.action_down()
+                self.action_down()
 
     def refused(self, error: UserError) -> None:
         """A filter that the study has nothing for is dropped."""
@@ -85,8 +93,11 @@ class StatisticsScreen(DocumentScreen):
         return self.app.push_screen(Menu("Filter by", commands))
 
     def action_break_down(self) -> Awaitable[None]:
-        commands = [Command(it.capitalize(), partial(self._break_down, it)) for it in FACETS]
-        commands.append(Command("The usual: all but document", partial(self._change, by=())))
+        commands = [Command(it.capitalize(), partial(self._break_down, it)) for it in (*FACETS, "topic")]
+        commands.append(Command("Topics peculiar to a category or severity", self._choose_label))
+        commands.append(
+            Command("The usual: all but document and topic", partial(self._change, by=(), topic_label=None))
+        )
         return self.app.push_screen(Menu("Break down by", commands))
 
     async def action_reveal(self) -> None:
@@ -98,9 +109,25 @@ class StatisticsScreen(DocumentScreen):
         if self._query.is_disguised:
             await self.workbench.panes.with_names(reveal)
 
-    def _break_down(self, facet: str) -> None:
-        self.wanted = f"By {facet}"
-        self._change(by=(facet,))
+    def _break_down(self, facet: str, label: str | None = None) -> None:
+        self.wanted = "Topics" if facet == "topic" else f"By {facet}"
+        self._change(by=(facet,), topic_label=label)
+
+    def _choose_label(self) -> Awaitable[None]:
+        systems = self._report.systems.values()
+        kinds = [name for it in systems for name, size in (it.categories | it.groups).items() if size]
+        labels = dict.fromkeys([*(it for it in self._values("severities") if it and it != UNRATED), *kinds])
+        if not labels:
+            raise UserError("no error is marked yet, so there is nothing to find topics for")
+        commands = [Command(it, partial(self._break_down, "topic", it)) for it in labels]
+        return self.app.push_screen(Menu("Topics peculiar to", commands))
+
+    @property
+    def _report(self) -> Report:
+        if self.document is None:
+            raise UserError("the study is still being read; try again in a moment")
+        assert isinstance(self.document.data, Report)
+        return self.document.data
 
     def _choose(self, name: str) -> Awaitable[None]:
         """Each choice adds a value to the filter, or takes it out again."""
@@ -117,10 +144,7 @@ class StatisticsScreen(DocumentScreen):
     def _values(self, name: str) -> Iterable[str | None]:
         if name in ("systems", "judges"):
             return self._query.systems if name == "systems" else self._session.study.judgments.judges()
-        if self.document is None:
-            raise UserError("the study is still being read; try again in a moment")
-        assert isinstance(self.document.data, Report)
-        ledger = self.document.data.evidence.ledger
+        ledger = self._report.evidence.ledger
         if name == "severities":
             verdicts = (
                 it for entries in ledger.outputs.values() for entry in entries for it in entry.verdicts

@@ -73,5 +73,10 @@ document.addEventListener("click", ({ target }) => {
   else if (target === dialog) dialog.close();
   else if (target.matches("nav a")) document.querySelector(target.hash).open = true;
 });
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("circle")) return;
+  event.preventDefault(); // Or the same key would press the dialog's button.
+  open(event.target);
+});
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((it) => { it.open = true; }));
 for (const gallery of document.querySelectorAll("[data-gallery]")) fill(gallery, lists[gallery.dataset.gallery][1]);
