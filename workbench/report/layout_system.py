@@ -116,7 +116,7 @@ def _judged(system: SystemReport, finder: Finder, taxonomy: Taxonomy) -> Iterato
             rows += [[Cell(group), *category(name)] for name in system.categories if name in names]
     yield Table("Problem groups", ["Group", *header], rows, plot="bars")
     yield _operations(system, finder, taxonomy)
-    yield _corrections(system, finder)
+    yield _corrections(system, finder, taxonomy)
     if longest := system.longest_without_error:
         rows = [[Cell("Source"), Cell(longest.source)], [Cell("Output"), Cell(longest.mt)]]
         yield Table("Longest sentence with no error", ["Segment", str(longest.segment)], rows)
@@ -154,12 +154,13 @@ def _operations(system: SystemReport, finder: Finder, taxonomy: Taxonomy) -> Tab
     return Table("Operation by word class", ["Word class", *grid], rows, plot="heat")
 
 
-def _corrections(system: SystemReport, finder: Finder) -> Table:
+def _corrections(system: SystemReport, finder: Finder, taxonomy: Taxonomy) -> Table:
+    moving = {it.name for it in taxonomy.categories if it.operation == "reordering"}
     rows = [
         [
             Cell(category),
             Cell(old or "(nothing)"),
-            NOTHING if new is None else Cell(new or "(nothing)"),
+            _corrected(old, new, category in moving),
             count(size, partial(finder.errors, [category], correction=(old, new))),
         ]
         for category, corrections in system.corrections.items()
@@ -168,6 +169,12 @@ def _corrections(system: SystemReport, finder: Finder) -> Table:
     ]
     table = Table("Most frequent corrections", ["Category", "Output", "Post-edit", "Count"], rows)
     return table.without_empty_columns() if rows else table
+
+
+def _corrected(old: str, new: str | None, is_move: bool) -> Cell:
+    if new == old:
+        return Cell("(moved)" if is_move else "(the same words)")
+    return NOTHING if new is None else Cell(new or "(nothing)")
 
 
 def _breakdowns(system: SystemReport, finder: Finder) -> Iterator[Table]:

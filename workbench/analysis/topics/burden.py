@@ -59,8 +59,8 @@ class Burden(NamedTuple):
             context[:] = 1
         return cls(places, words, errors, expected_errors(errors, words, context))
 
-    def where(self, chosen: np.ndarray) -> Self:
-        return self._make(column[chosen] for column in self)
+    def where(self, chosen: np.ndarray) -> "Burden":
+        return Burden._make(column[chosen] for column in self)
 
     def standings(
         self, names: Sequence[str], topic: Indices, unit: Indices, tests: int, *, chrf: bool = False

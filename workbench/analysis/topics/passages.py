@@ -86,14 +86,15 @@ def _ties(bags: Bags) -> tuple[Floats, bool]:
     """How alike the text is on both sides of each segment's start, and whether the order means anything."""
     size = bags.shape[0]
     rarity = np.log(size / np.bincount(bags.indices, minlength=bags.shape[1]))
-    vectors = csr_array((rarity[bags.indices], bags.indices, bags.indptr), shape=bags.shape)
-    vectors.data /= np.repeat(np.sqrt((vectors * vectors).sum(axis=1)).clip(1e-9), np.diff(bags.indptr))
+    weights, rows = rarity[bags.indices], np.repeat(np.arange(size), np.diff(bags.indptr))
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows].clip(1e-9)
+    vectors = csr_array((weights, bags.indices, bags.indptr), shape=bags.shape)
     ties, pairs = np.zeros((2, size))
     for apart in range(1, min(_REACH + 1, size)):
-        alike = (vectors[:-apart] * vectors[apart:]).sum(axis=1)
+        alike: Floats = (vectors[:-apart] * vectors[apart:]).sum(axis=1)
         for sums, values in ((ties, alike), (pairs, np.ones(len(alike)))):
             sums[1:] += np.convolve(values, np.ones(apart))
-    by_chance = (np.square(vectors.sum(axis=0)).sum() - np.square(vectors.data).sum()) / (size * (size - 1))
+    by_chance = (np.square(vectors.sum(axis=0)).sum() - weights @ weights) / (size * (size - 1))
     return ties / pairs.clip(1), bool((vectors[:-1] * vectors[1:]).sum() / (size - 1) > _IN_ORDER * by_chance)
 
 
