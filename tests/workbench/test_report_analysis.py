@@ -13,6 +13,7 @@ import workbench as api
 from mtcore.base.errors import UserError
 from workbench.analysis.intervals import rates
 from workbench.analysis.sampling import follows_order
+from workbench.analysis.significance import student_p
 from workbench.edits import suggest
 from workbench.records import Error, Judgment, Output, Segment, Status
 from workbench.report.layout import lay_out
@@ -204,3 +205,24 @@ def test_one_segment_out_of_turn_leaves_a_sample_fair_and_several_do_not():
     assert follows_order([True] * 20 + [False] * 90 + [True], 21)
     assert not follows_order([True] * 20 + [False] * 90 + [True] * 5, 25)
     assert not follows_order([True, False] * 20, 20)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 80, 20_001])
+def test_student_s_tail_is_scipy_s(freedom):
+    for t in (0, -0.7, 2.5, 40):
+        assert student_p(t, freedom) == pytest.approx(2 * stats.t.sf(abs(t), freedom), abs=1e-9)
+
+
+def test_report_and_compare_give_one_p_for_one_difference(make_study):
+    study, draw = (
+        make_study([f"s{it}" for it in range(30)], [], x=["a b"] * 30, y=["c d"] * 30),
+        random.Random(0),
+    )
+    for number in range(1, 31):
+        for text, most in (("a b", 3), ("c d", 2)):
+            study.judgments.save(Judgment(number, text, "ann", errors=(wrong(),) * draw.randint(0, most)))
+    with api.open(study.path) as opened:
+        figures, compared = opened.report().comparison.figures, opened.compare("x", "y")
+    for name, shift in (("errors_per_sentence", compared.rate), ("mqm", compared.mqm)):
+        value, interval, p = figures[name].differences["y"]
+        assert (value, *interval, p) == pytest.approx((*shift.change, shift.p)) and 0 < p < 1

@@ -6,11 +6,12 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from mtcore.base import bootstrap
-from mtcore.base.bootstrap import Difference, Floats, Scorer
+from mtcore.base.bootstrap import Difference, Floats, Interval, Scorer
 from workbench.analysis.intervals import Rate, rates, ratio, resampled
 from workbench.analysis.ledger import Indices, Ledger
 from workbench.analysis.metrics import Metrics
 from workbench.analysis.ngrams import Pair
+from workbench.analysis.significance import paired_test
 from workbench.analysis.tally import Tally
 
 
@@ -91,8 +92,13 @@ def from_judgments(tally: Tally, metrics: Metrics) -> dict[str, Series]:
 
 
 def difference(ledger: Ledger, old: Series, new: Series) -> Difference:
-    """For two series of the same segments."""
-    return bootstrap.paired_test(old.statistics, new.statistics, old.score, ledger.clusters(old.places))
+    """For two series of the same segments. Errors and penalties for a segment are tested as in `compare`."""
+    clusters = ledger.clusters(old.places)
+    if old.scale != 1:
+        return bootstrap.paired_test(old.statistics, new.statistics, old.score, clusters)
+    changes = (new.statistics[:, :1] - old.statistics[:, :1]).round(9)
+    value, (reach, p) = float(changes.mean()), (it.item() for it in paired_test(changes, clusters))
+    return Difference(value, Interval(value - reach, value + reach) if reach else None, p)
 
 
 def _averaged(tally: Tally, rows: Indices, statistics: Floats) -> Series:

@@ -125,7 +125,7 @@ def _comparison(report: Report, comparison: Comparison) -> Section:
     if profiles := comparison.profiles:
         title = f"Errors by category, on the same {next(iter(profiles.values())).judged:,} segments"
         tables.append(_side_by_side(title, profiles, report.evidence.compared, rates=False))
-    note = "Differences are from the first system. Each p is of a paired bootstrap test, uncorrected."
+    note = "Differences are from the first system. Each p is of a paired test, uncorrected."
     return Section("Comparison", tables, [note])
 
 

@@ -1,6 +1,5 @@
 """The change in each error rate between two versions, and whether it is more than chance."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +8,11 @@ from mtcore.base import bootstrap
 from mtcore.base.bootstrap import Floats
 from workbench.analysis.intervals import Rate
 from workbench.analysis.ledger import Indices
+from workbench.analysis.significance import paired_test
 from workbench.analysis.tally import Tally
 from workbench.analysis.versions.basis import Basis
 
 LEVEL = 0.05
-_FRACTIONS = 600  # Tenths of a penalty, averaged over up to six judges, are whole in these.
-_MOST_SUMS = 2**16
-_ROUNDING = 1e-9
 
 
 class Shift(NamedTuple):
@@ -70,48 +67,11 @@ def estimated_rates(old: Tally, new: Tally, basis: Basis) -> tuple[float, dict[s
     return errors, {category.name: rate for category, rate in zip(old.categories, rest, strict=True)}
 
 
-def paired_test(differences: Floats, clusters: Indices) -> tuple[Floats, Floats]:
-    """For the mean of each column: half its 95% interval, and a two-sided p-value.
-
-    A change must pass two tests. Student's t over the clusters allows for errors that come by the document,
-    and swapping the versions of random segments is exact however few the errors are.
-    """
-    from scipy.special import stdtr
-
-    size, totals = len(differences), differences.sum(axis=0)
-    units = bootstrap.units_of(differences - totals / size, clusters)
-    if len(units) < 2:
-        return np.zeros(len(totals)), np.ones(len(totals))
-    clustered = np.square(units).sum(axis=0) * len(units) / (len(units) - 1)
-    spread = np.sqrt(np.maximum(clustered, np.square(differences).sum(axis=0)))
-    by_document = 2 * stdtr(len(units) - 1, -np.abs(totals) / np.sqrt(clustered).clip(_ROUNDING))
-    reach = bootstrap.student_quantile(len(units) - 1) * spread / size
-    return reach, np.maximum(by_document, list(map(_swapped, differences.T)))
-
-
 def holm(p: Floats) -> Floats:
     """Corrected so that the chance of any false alarm among them stays at the level."""
     order, corrected = np.argsort(p), np.empty(len(p))
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     return corrected
-
-
-def _swapped(differences: Floats) -> float:
-    """The share of all ways to give them signs whose sum is as far from zero as theirs."""
-    steps = np.rint(differences * _FRACTIONS).astype(np.int64)
-    if not steps.any():
-        return 1.0
-    steps //= np.gcd.reduce(steps)
-    total = int(np.abs(steps).sum())
-    if total > _MOST_SUMS:  # So many sums are as good as normal.
-        return math.erfc(abs(steps.sum()) / math.sqrt(2 * np.square(steps).sum()))
-    # Each one is in the positive part or not, and the spectrum of a sum is the product of its terms'.
-    size = 1 << total.bit_length()
-    turns, spectrum = np.exp(-2j * np.pi * np.fft.rfftfreq(size)), np.ones(size // 2 + 1, complex)
-    for step, times in zip(*np.unique(np.abs(steps), return_counts=True), strict=True):
-        spectrum *= ((1 + turns**step) / 2) ** times
-    chances = np.fft.irfft(spectrum, size)[: (total - abs(int(steps.sum()))) // 2 + 1]
-    return float(np.clip(2 * chances.sum(), 0, 1))
 
 
 def _measured(old: Tally, new: Tally, basis: Basis) -> tuple[Floats, Floats, float]:
