@@ -22,8 +22,8 @@ from speed import processes
 from workbench.analysis import scores
 from workbench.analysis.ledger import Ledger
 from workbench.analysis.metrics import Metrics
-from workbench.analysis.tally import Tally
 from workbench.analysis.significance import paired_test
+from workbench.analysis.tally import Tally
 from workbench.analysis.versions.rates import LEVEL, by_segment, holm
 from workbench.report.comparison.value import build_comparison
 from workbench.study import Study

@@ -3,7 +3,7 @@
 python benchmarks/report_topics.py --data DIR [--trials N]
 
 The sources are newstest2015's. Errors are simulated: 5 for 100 words, times a random factor for each
-document. When planted, the documents about Ukraine have three times as many.
+document. When planted, the documents about Ukraine have 3 or 6 times as many.
 """
 
 import argparse
@@ -45,18 +45,23 @@ def measure(ledger: Ledger, document: np.ndarray, planted: np.ndarray, trials: i
         errors = random.poisson(means * np.where(planted, factor, 1)).astype(float)
         return Burden.of_counts(ledger, np.arange(len(errors)), errors)
 
+    def peculiar(factor: float) -> bool:
+        own = learn_peculiarities(ledger, subjects, burden(factor))
+        ranking = own.unseen.standings(list(map(" ".join, own.words)), own.topic, unit, 1)
+        return any(it.significant for it in ranking)
+
     for _ in range(trials):
-        first = burden(3).standings(names, topic, unit, 1)[0]
-        right = int(planted[topic == names.index(first.topic)].mean() > 0.5)
-        found.update({"LDA: first": right, "LDA: and significant": right * first.significant})
+        for factor in (3, 6):
+            first = burden(factor).standings(names, topic, unit, 1)[0]
+            right = bool(planted[topic == names.index(first.topic)].mean() > 0.5)
+            found[f"{factor} times: first"] += right
+            found[f"{factor} times: and significant"] += right and first.significant
+        found["DiscLDA, 6 times: significant"] += peculiar(6)
+        found["DiscLDA: false alarms"] += peculiar(1)
         for _ in range(10):
-            found["LDA: false alarms"] += (
+            found["false alarms"] += (
                 any(it.significant for it in burden(1).standings(names, topic, unit, 1)) / 10
             )
-        for outcome, factor in (("significant", 3), ("false alarms", 1)):
-            own = learn_peculiarities(ledger, subjects, burden(factor))
-            ranking = own.unseen.standings(list(map(" ".join, own.words)), own.topic, unit, 1)
-            found[f"DiscLDA: {outcome}"] += any(it.significant for it in ranking)
     return found
 
 

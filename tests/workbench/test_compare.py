@@ -13,8 +13,8 @@ from sacrebleu.significance import PairedTest
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import read_lines
 from workbench import open as open_study
-from workbench.analysis.versions import words
 from workbench.analysis.significance import _swapped, paired_test
+from workbench.analysis.versions import words
 from workbench.analysis.versions.rates import holm
 from workbench.records import Error, Judgment, Output, Segment, Status
 from workbench.report.comparison.layout import lay_out

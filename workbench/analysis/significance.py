@@ -50,7 +50,7 @@ def _swapped(differences: Floats) -> float:
 
 
 def student_p(t: float, freedom: int) -> float:
-    """Two-sided, by the finite series for whole degrees of freedom. Importing SciPy would slow each report."""
+    """Two-sided, by a finite series, since importing SciPy would slow each report."""
     angle, odd = math.atan(abs(t) / math.sqrt(freedom)), freedom % 2
     steps = np.arange(1 + odd, freedom - 1, 2)
     series = math.sin(angle) * (1 + np.cumprod(steps / (steps + 1) * math.cos(angle) ** 2).sum())

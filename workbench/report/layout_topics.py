@@ -33,7 +33,7 @@ def topic_sections(report: TopicReport, evidence: Evidence, *, folded: bool) -> 
         cause = report.peculiar.too_small or "what DiscLDA found in half of the texts fails in the other half"
         notes.insert(0, f"No topic can be called peculiar to '{report.peculiar.label}': {cause}.")
     yield Section("Topics", tables, notes, map=layout.map() if report.spots else None)
-    if len(systems) > 1:
+    if len(systems) > 1 and any(report.systems.values()):
         tables = [layout.ranking(name, own, report.topics, [name]) for name, own in report.systems.items()]
         yield Section("Topics of each system", tables, folded=folded)
 

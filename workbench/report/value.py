@@ -53,7 +53,7 @@ class Options:
 
     @property
     def wants_topics(self) -> bool:
-        return "topic" in map(str.lower, self.by) or self.map or bool(self.topics or self.topic_label)
+        return "topic" in map(str.lower, self.by) or bool(self.topics or self.topic_label)
 
 
 @contextmanager
@@ -115,7 +115,7 @@ def build_report(
         estimates={system: profile(tally) for system, tally in guessed.items()},
         agreement=pairing.report(),
         preferences=votes.report(),
-        topics=_topics(study, ledger, tallies, own, options, progress) if options.wants_topics else None,
+        topics=_topics(study, ledger, tallies, own, options, progress),
         evidence=Evidence(
             ledger,
             finders,
@@ -235,11 +235,13 @@ def _topics(
     series: Mapping[str, Mapping[str, Series]],
     options: Options,
     progress: Progress,
-) -> TopicReport:
+) -> TopicReport | None:
+    if not (options.wants_topics or options.map):
+        return None
     label = label_named(options.topic_label, ledger, tallies) if options.topic_label else None
     chrf = {system: own["chrf"] for system, own in series.items() if "chrf" in own}
     atlas = Atlas(study, ledger, options.topics, progress)
-    return survey(atlas, ledger, tallies, chrf, label, mapped=options.map)
+    return survey(atlas, ledger, tallies, chrf, label, mapped=options.map, each=options.wants_topics)
 
 
 def _estimates(

@@ -20,6 +20,7 @@ _SHUFFLES = 9999
 _MOST_UNITS = 300
 _MOST_BANDS, _FEWEST_IN_A_BAND = 4, 15
 _FITTING_STEPS = 12
+_CLUSTERING = 0.2  # A guess at the variance of a document's own factor. It only weighs the fit.
 
 
 class Excess(NamedTuple):
@@ -41,9 +42,11 @@ def expected_errors(errors: Floats, words: Floats, document_words: Floats) -> Fl
     design = np.column_stack([np.ones(len(errors)), centred, centred**2, context - context.mean()])
     prior = np.diag([1e-9, 1, 1, 1])  # It keeps a few errors from bending the curve.
     even, weights = np.exp(length) * errors.sum() / np.exp(length).sum(), np.zeros(len(prior))
+    # The segments of one document say less than as many apart, and a very long one must not set the curve.
+    trusted = design.T / (1 + _CLUSTERING * document_words * errors.sum() / np.exp(length).sum())
     for _ in range(_FITTING_STEPS):
         expected = even * np.exp(design @ weights)
-        slope, curvature = design.T @ (errors - expected) - prior @ weights, (design.T * expected) @ design
+        slope, curvature = trusted @ (errors - expected) - prior @ weights, (trusted * expected) @ design
         step = np.linalg.solve(curvature + prior, slope)
         weights += step / max(1, np.abs(design @ step).max() / 2)
     return np.asarray(even * np.exp(design @ weights))

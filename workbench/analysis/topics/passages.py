@@ -1,5 +1,6 @@
 """The sources as bags of words, and as the passages that each get one topic."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _NEAR = 3  # Passages.
 _REACH = 5  # How many segments apart two may be, for their shared words to bind them.
 _IN_ORDER = 1.3  # Neighbours share so many times more than any two segments do, unless they were shuffled.
 _FUNCTION_WORDS = 100
+_NEGATED = re.compile(r"\b\w+n['’]t\b")  # No list has the first piece of "doesn't".
 _EVERYWHERE = 0.6  # A word in this share of the passages tells none apart.
 
 
@@ -42,7 +44,9 @@ class Division(NamedTuple):
 def subject_words(ledger: Ledger) -> tuple[Bags, list[str]]:
     """For each segment. In a language with no list of function words, the commonest stand in."""
     listed = stop_words(ledger.languages.source)
-    bags, words = learn_words((it.source for it in ledger.segments), listed or (), fewest_texts=2)
+    bags, words = learn_words(
+        (_NEGATED.sub("", it.source) for it in ledger.segments), listed or (), fewest_texts=2
+    )
     wanted = np.array([_may_name_a_subject(word) for word in words], bool)
     if listed is None:
         wanted[np.argsort(-bags.sum(axis=0), kind="stable")[: min(_FUNCTION_WORDS, len(words) // 20)]] = False

@@ -73,8 +73,12 @@ def survey(
     label: Label | None,
     *,
     mapped: bool,
+    each: bool,
 ) -> TopicReport:
-    """By the errors of the systems that have enough judgments or, if none has, by chrF."""
+    """By the errors of the systems that have enough judgments or, if none has, by chrF.
+
+    Without `each`, the systems are only ranked together.
+    """
     subjects = atlas.subjects
     if subjects.lack:
         return TopicReport(subjects.lack)
@@ -96,7 +100,7 @@ def survey(
         measure="errors_per_100_words" if judged else "chrf" if burdens else None,
         units=_units(ledger, unit),
         ranking=rank(whole, 1) if whole else [],
-        systems={name: rank(burden, len(burdens)) for name, burden in burdens.items()},
+        systems={name: rank(burden, len(burdens)) if each else [] for name, burden in burdens.items()},
         peculiar=label and _peculiar(ledger, subjects, list(judged.values()), label, kinds),
         label=label,
         spots=_spots(atlas, list(topics), whole, chrf=not judged) if mapped else [],
