@@ -58,7 +58,7 @@ class Learned(NamedTuple):
 
 
 def learn(path: Path, request: Request, progress: Progress) -> Learned:
-    if not (lines := read_texts(path)):
+    if not (lines := [it for it in read_texts(path) if it.text.strip()]):
         raise UserError(f"{path}: it has no texts; write one a line, as `label TAB text`")
     classes, labels = (None, []) if request.method == "lda" else classes_of(lines, path)
     bags, words = learn_words((line.text for line in lines), _unwanted(request.language))

@@ -32,7 +32,9 @@ def test_apply_predicts_from_the_text_alone(topics, apply, method):
 
 def test_a_file_as_people_save_it_gives_the_same_topics(topics):
     saved = (
-        "\ufeffLabel\tText\r\n\r\n" + TRAIN.replace("\n", "\r\n").replace("\nsport", '\n"Sport" ') + "\t\r\n"
+        "\ufeffMy posts\r\nLabel\tText\r\n\r\n"
+        + TRAIN.replace("\n", "\r\n").replace("\nsport", '\n"Ｓport" ')
+        + "\t\r\nEnd\t\r\n"
     )
     assert topics(saved) == topics()
 

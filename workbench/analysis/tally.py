@@ -18,6 +18,7 @@ from workbench.taxonomy import Category
 
 BUCKETS = ("0", "1", "2", "3", ">3")
 FACETS = ("judge", "document", "domain", "length", "severity")
+BREAKDOWNS = (*FACETS, "topic")
 UNTAGGED = Category("", "Untagged")
 _LENGTHS = ("0-9", "10-19", "20-29", "30-39", "40-")
 

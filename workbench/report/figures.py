@@ -15,6 +15,8 @@ from workbench.analysis.profile import Correction, Part, Profile
 from workbench.analysis.sampling import Sampling, Time
 from workbench.analysis.topics.survey import TopicReport
 
+FIGURES = ("errors_per_sentence", "errors_per_100_words", "mqm", "hter", "bleu", "chrf", "ter")
+
 
 class Sentence(NamedTuple):
     segment: int

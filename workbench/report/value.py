@@ -17,20 +17,19 @@ from workbench.analysis.examples import Disputes, Finder
 from workbench.analysis.ledger import Ledger
 from workbench.analysis.metrics import Metrics
 from workbench.analysis.preferences import Votes
-from workbench.analysis.profile import Profile, breakdown, frequent_corrections, profile
+from workbench.analysis.profile import breakdown, frequent_corrections, profile
 from workbench.analysis.sampling import judging_time, sampling
 from workbench.analysis.scores import Series
 from workbench.analysis.selection import Selection
-from workbench.analysis.tally import FACETS, Tally
+from workbench.analysis.tally import BREAKDOWNS, FACETS, Tally
 from workbench.analysis.topics.stored import Atlas
 from workbench.analysis.topics.survey import TopicReport, label_named, survey
 from workbench.records import Status
-from workbench.report.figures import Comparison, Contest, Evidence, Report, Sentence, SystemReport
+from workbench.report.contests import compare_systems
+from workbench.report.figures import FIGURES, Evidence, Report, Sentence, SystemReport
 from workbench.study import Study
 
-FIGURES = ("errors_per_sentence", "errors_per_100_words", "mqm", "hter", "bleu", "chrf", "ter")
 UNCONFIRMED = (Status.SUGGESTED, Status.CARRIED)
-BREAKDOWNS = (*FACETS, "topic")
 _USUAL_FACETS = ("judge", "domain", "length", "severity")
 
 
@@ -111,7 +110,7 @@ def build_report(
         sample=sample and min(sample, len(ledger.segments)),
         filters=ledger.selection.stated(),
         systems=systems,
-        comparison=_compare(ledger, series, systems, judged, common) if len(systems) > 1 else None,
+        comparison=compare_systems(ledger, series, systems, judged, common) if len(systems) > 1 else None,
         estimates={system: profile(tally) for system, tally in guessed.items()},
         agreement=pairing.report(),
         preferences=votes.report(),
@@ -192,40 +191,6 @@ def _by_segment(tally: Tally, series: Mapping[str, Series]) -> list[dict[str, fl
         | {name.removesuffix("_per_sentence"): values.get(entry.place) for name, values in columns.items()}
         for entry in tally.ledger.entries[tally.system]
     ]
-
-
-def _compare(
-    ledger: Ledger,
-    series: Mapping[str, Mapping[str, Series]],
-    systems: Mapping[str, SystemReport],
-    judged: Mapping[str, Tally],
-    common: set[int],
-) -> Comparison:
-    figures = {}
-    for name in dict.fromkeys([*FIGURES, *(name for own in series.values() for name in own)]):
-        rivals = {system: own[name] for system, own in series.items() if name in own}
-        places = [set(it.places.tolist()) for it in rivals.values()]
-        if len(rivals) > 1 and (shared := set.intersection(*places)):
-            whole = {
-                system: systems[system].rates
-                for system, it in rivals.items()
-                if len(it.places) == len(shared)
-            }
-            rivals = {system: it if system in whole else it.within(shared) for system, it in rivals.items()}
-            first, *others = rivals
-            values = {
-                system: whole.get(system, {}).get(name) or it.rate(ledger) for system, it in rivals.items()
-            }
-            differences = {it: scores.difference(ledger, rivals[first], rivals[it]) for it in others}
-            figures[name] = Contest(len(shared), values, differences)
-    profiles = {
-        system: Profile(**{name: getattr(systems[system], name) for name in Profile.__dataclass_fields__})
-        if systems[system].judged == len(common)
-        else profile(tally.within(common))
-        for system, tally in judged.items()
-        if common
-    }
-    return Comparison(figures, profiles)
 
 
 def _topics(

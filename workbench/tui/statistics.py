@@ -8,7 +8,7 @@ from typing import Any
 from mtcore.base.errors import UserError
 from workbench.analysis.ledger import UNRATED, severity_of
 from workbench.analysis.selection import Selection, parse_bound, parse_length
-from workbench.analysis.tally import FACETS
+from workbench.analysis.tally import BREAKDOWNS
 from workbench.judging.disguise import aliases, disguise
 from workbench.judging.session import Session
 from workbench.report.document import Document
@@ -93,7 +93,7 @@ class StatisticsScreen(DocumentScreen):
         return self.app.push_screen(Menu("Filter by", commands))
 
     def action_break_down(self) -> Awaitable[None]:
-        commands = [Command(it.capitalize(), partial(self._break_down, it)) for it in (*FACETS, "topic")]
+        commands = [Command(it.capitalize(), partial(self._break_down, it)) for it in BREAKDOWNS]
         commands.append(Command("Topics peculiar to a category or severity", self._choose_label))
         commands.append(
             Command("The usual: all but document and topic", partial(self._change, by=(), topic_label=None))
