@@ -37,6 +37,7 @@ LINEAR = [
     "workbench report fresh.db --system v1",
     "workbench report warm.db",
     "workbench report warm.db --format json --by document --segments",
+    "workbench report warm.db --by topic",
     "workbench report warm.db -o report.html",
     "workbench report warm.db -o report.xlsx",
     "workbench compare warm.db v1 v2",

@@ -1,13 +1,17 @@
 """Commands that use a model's neural networks by themselves."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mtcore.base.terminal import example, printable
+from mtcore.base.terminal import example, printable, working
 from mtcore.cli.common import Jobs, stream
 from mtcore.cli.models import ModelFolder
+
+if TYPE_CHECKING:
+    from mtcore.rescore.neural.embeddings import Embeddings
 
 app = typer.Typer()
 _group = typer.Typer(
@@ -50,10 +54,7 @@ def neighbours(
     count: Count = 10,
 ) -> None:
     """List the words whose embeddings are closest to a word's, with their cosines."""
-    from mtcore.pipeline.model import Model
-    from mtcore.pipeline.networks import load_embeddings
-
-    _show(load_embeddings(Model.open(model), name).neighbours(word, count))
+    _show(_embeddings(model, name).neighbours(word, count))
 
 
 @_group.command(epilog=example("mtcore neural analogy model year years day"))
@@ -66,10 +67,15 @@ def analogy(
     count: Count = 10,
 ) -> None:
     """A is to B as C is to what? List the closest words, with their cosines."""
+    _show(_embeddings(model, name).analogy(*words, count))
+
+
+def _embeddings(model: Path, name: str | None) -> "Embeddings":
     from mtcore.pipeline.model import Model
     from mtcore.pipeline.networks import load_embeddings
 
-    _show(load_embeddings(Model.open(model), name).analogy(*words, count))
+    with working("Loading"):
+        return load_embeddings(Model.open(model), name)
 
 
 def _show(found: Iterable[tuple[str, float]]) -> None:

@@ -44,7 +44,7 @@ def test_help_has_an_example_and_describes_everything(call, name):
     for it in COMMANDS[name].params:
         assert re.fullmatch(r".*\.( \[default: .*\])?", it.help or ""), it.name
         assert it.metavar or it.is_flag, it.name
-    assert not re.search("<(str|int|path|list)", text)
+    assert not re.search("<(str|int|path|list)|[Bb]y default", text)  # Defaults read [default: ...].
 
 
 @each_command
