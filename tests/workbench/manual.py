@@ -33,7 +33,7 @@ class Example(NamedTuple):
 def examples(page):
     """Each block of code, and each line of a shell's. An indented block is the shell's if it starts so."""
     for language, fenced, indented in _BLOCK.findall(PAGES[page].read_text()):
-        if language != "sh" and not _LOOKS_LIKE_SHELL.match(indented):
+        if language not in ("sh", "bash") and not _LOOKS_LIKE_SHELL.match(indented):
             yield Example(language, fenced or indented)
             continue
         pending = ""

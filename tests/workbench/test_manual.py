@@ -12,6 +12,7 @@ from pkgutil import resolve_name
 
 import pytest
 import yaml
+from distributed.cli import dask_scheduler, dask_worker
 from pydantic import BaseModel
 
 import mtcore
@@ -28,13 +29,16 @@ from workbench.tui import actions, keymap
 from workbench.tui.judging.editor import Editor
 
 COMMANDS = dict(all_commands())
-PARSED_ONLY = {
-    "real data": r"benchmarks/|\bDIR\b|\bMODEL\b|wmt22|neural (neighbours|analogy)",
-    "a cluster": r"--scheduler|^(dask|sbatch|srun) ",
-    "arguments": r"\[-",
-    "a registry": r"^(pip|pipx|uv|uvx|make) ",
+OF_BENCHMARKS = {
+    name for it in ROOT.glob("benchmarks/**/*.py") for name in re.findall('"(--.*?)"', it.read_text())
 }
-"""Lines that need more than the samples, by what they need. So does all of koehn-study.md."""
+NEEDS_MORE = re.compile(
+    r"benchmarks/|\bDIR\b|wmt22"  # Real data.
+    r"|neural (neighbours|analogy)"  # A model with a larger vocabulary.
+    r"|^(pip|pipx|uv|make) "  # A package registry.
+    r"|ablate .*data/test$"  # Minutes, to train every feature. With one feature it is run.
+)
+"""Lines that are only parsed."""
 SAMPLES = {
     "data/train": ("train", None),  # The model's own text, so that training finds its stages done.
     "data/dev": ("dev", None),
@@ -43,21 +47,12 @@ SAMPLES = {
     "data/test": ("test", 10),
     "gold": ("test", 10),
     "dev": ("dev", 10),
+    "other": ("dev", 10),
     "post-edits": ("dev", 10),
 }
 """So many lines of the samples, under the names that the manual gives to a reader's files."""
-OWN_TESTS = {"tutorial.md", "koehn-study.md"}
-OWN_TESTS |= {
-    "commands.md",
-    "rescoring.md",
-    "aligning.md",
-    "engine.md",
-    "explaining.md",
-    "formats.md",
-    "supervised-aligning.md",
-    "topics.md",
-    "cluster.md",
-}
+TOLD = [it for it in PAGES if it not in ("tutorial.md", "koehn-study.md", "cluster.md")]
+"""The pages whose examples run here. The first has its own test; the others need data or a cluster."""
 
 
 @pytest.fixture(scope="module")
@@ -100,21 +95,17 @@ def parse(words):
         )
 
 
-def stated(text):
-    """A synopsis without what it leaves to choice."""
-    return re.sub(r" \[[^][]*\](\.\.\.)?|(?<=\w)\.\.\.", "", text)
-
-
 @pytest.mark.parametrize("page", PAGES)
 def test_each_command_line_is_one_that_the_programs_take(page):
     for language, text in examples(page):
-        for words, _ in calls(stated(text)) if language == "sh" else ():
+        for words, _ in calls(text) if language == "sh" else ():
             if words[0] in PROGRAMS:
                 parse(words)
+            elif words[:2] in (["dask", "scheduler"], ["dask", "worker"]):
+                (dask_worker if words[1] == "worker" else dask_scheduler).main.make_context("dask", words[2:])
             elif words[0] == "python" and words[1].endswith(".py"):
-                source = "".join(it.read_text() for it in (ROOT / words[1]).parent.glob("*.py"))
                 assert (ROOT / words[1]).is_file()
-                assert [it for it in words if it.startswith("--") and f'"{it}"' not in source] == []
+                assert [it for it in words if it.startswith("--") and it not in OF_BENCHMARKS] == []
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -123,6 +114,12 @@ def test_the_text_names_only_commands_and_options_that_exist(page):
         return {name for it in commands for one in it.params for name in (*one.opts, *one.secondary_opts)}
 
     own = {"--help", "--version", "--install-completion", "--show-completion"}
+    if page == "cluster.md":
+        own |= {
+            *re.findall(r"--[a-z-]+", "".join(inspect.getsource(it) for it in (dask_scheduler, dask_worker)))
+        }
+    if "python benchmarks/" in PAGES[page].read_text():
+        own |= OF_BENCHMARKS
     for code in re.findall(r"`([^`\n]+)`", prose(page)):
         first, *rest = code.split() or [""]
         if first in PROGRAMS and rest and not rest[0].startswith("-"):
@@ -137,19 +134,17 @@ def test_the_text_names_only_commands_and_options_that_exist(page):
 
 
 def runnable(page):
-    return [
-        it
-        for it in examples(page)
-        if it.language == "python"
-        or (it.language == "sh" and not re.search("|".join(PARSED_ONLY.values()), it.text))
-    ]
+    found = (it for it in examples(page) if it.language in ("python", "sh"))
+    return [it for it in found if it.language == "python" or not NEEDS_MORE.search(it.text)]
 
 
-@pytest.mark.parametrize("page", [it for it in PAGES if it not in OWN_TESTS and runnable(it)])
+@pytest.mark.parametrize("page", filter(runnable, TOLD))
 def test_the_examples_run_on_the_samples(page, run):
     steps = runnable(page)
-    if page == "commands.md":  # Its examples are no story, so those that add a system go first.
-        steps.sort(key=lambda it: {"add": 0, "regenerate": 0, "new": 2, "demo": 3}.get(it.text.split()[1], 1))
+    if page == "commands.md":  # Its examples tell no story, so they need an order; the engine's are slow.
+        elsewhere = {it for other in TOLD if other != page for it in runnable(other)}
+        steps = [it for it in steps if it.text.startswith("workbench") or it not in elsewhere]
+        steps.sort(key=lambda it: {"add": 0, "regenerate": 0, "new": 2}.get(it.text.split()[1], 1))
     for language, text in steps:
         if language == "python":
             Path("mine.py").write_text(text)
@@ -158,10 +153,13 @@ def test_the_examples_run_on_the_samples(page, run):
             continue
         if text.startswith("workbench new"):
             Path(text.split()[2]).unlink(missing_ok=True)
+        if text.startswith("mtcore ablate"):
+            run("cp dev.de dev.en data")
         if text.startswith("workbench demo"):
             run("mkdir demo")
             run("cp news.db demo/demo.db")
             run("workbench add demo/demo.db mtcore=base.en")
+        assert text.split()[0] in (*PROGRAMS, "cp", "export"), "nothing else is run on this machine"
         run(text)
 
 
