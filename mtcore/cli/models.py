@@ -19,7 +19,7 @@ FixesFile = Annotated[
 ]
 
 
-@app.command(epilog=example("mtcore train model --lang de-en --corpus data/news --dev data/dev"))
+@app.command(epilog=example("mtcore train model --lang de-en --corpus data/train --dev data/dev"))
 def train(
     model: ModelFolder,
     lang: Annotated[str, LANGUAGES],
@@ -88,7 +88,7 @@ def train(
     say(f"{model} is ready: version {trained.fingerprint}.")
 
 
-@app.command(epilog=example("mtcore translate model < test.de > test.en"))
+@app.command(epilog=example("mtcore translate model < test.de > output.en"))
 def translate(
     model: ModelFolder,
     rescore: Rescoring = True,

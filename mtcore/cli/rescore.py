@@ -19,7 +19,7 @@ app = typer.Typer()
 
 
 @app.command(
-    epilog=example("mtcore rescore model test.de test.nbest", "--tune dev.de dev.nbest dev.en > test.en")
+    epilog=example("mtcore rescore model test.de test.nbest", "--tune dev.de dev.nbest dev.en > output.en")
 )
 def rescore(
     model: ModelFolder,
