@@ -51,8 +51,8 @@ SAMPLES = {
     "post-edits": ("dev", 10),
 }
 """So many lines of the samples, under the names that the manual gives to a reader's files."""
-TOLD = [it for it in PAGES if it not in ("tutorial.md", "koehn-study.md", "cluster.md")]
-"""The pages whose examples run here. The first has its own test; the others need data or a cluster."""
+TOLD = [it for it in PAGES if it not in ("tutorial.md", "python.md", "koehn-study.md", "cluster.md")]
+"""The pages whose examples run here. Two have their own tests; the others need data or a cluster."""
 
 
 @pytest.fixture(scope="module")
@@ -256,6 +256,7 @@ def test_the_public_names_have_the_members_and_parameters_that_are_listed(run):
     assert all(map(resolve_name, public)) and {f"mtcore.{it}" for it in mtcore.__all__} <= {*public}
     for _, text in examples("python.md"):
         exec(text, names)
+    names["study"] = names["workbench"].open("news.db")  # The example has closed it.
     cells = " ".join(re.findall(r"^\| (`(?!workbench|mtcore).*?) \|", page, re.MULTILINE))
     for path, is_call, listed in re.findall(r"`([\w.]+)(\((.*?)\))?`", cells):
         first, *rest = path.split(".")
