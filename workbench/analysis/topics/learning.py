@@ -22,7 +22,7 @@ _FEWEST_PASSAGES, _FEWEST_TOKENS = 12, 400
 _FEWEST_TOPICS, _MOST_TOPICS = 3, 20
 _MOST_MAPPED = 500
 _RUNS = 3
-_SWEEPS = 200
+_MOST_SWEEPS, _MOST_DRAWS = 200, 5_000_000  # Of one run, so a large sample gets some 50 sweeps.
 _NOISE, _STEADY = 0.2, 0.4  # Of the agreement between runs.
 
 
@@ -48,7 +48,7 @@ def learn_subjects(ledger: Ledger, topics: int | None) -> Subjects:
     trial = _steadiest(sample, [min(topics, len(worded))] if topics else _numbers_to_try(len(worded)))
     if trial.agreement < _NOISE and not topics:
         return Subjects(
-            "each run of the sampler groups its sources differently, so any topics would be chance"
+            "its texts are so few or so short that each run groups them anew, so topics would be chance"
         )
     mixtures = trial.model.judge(bags).topics
     main = np.where(sizes > 0, mixtures.argmax(axis=1), mixtures.shape[1])
@@ -103,9 +103,9 @@ def _steadiest(bags: Bags, numbers: Sequence[int]) -> _Trial:
 
 def _try(bags: Bags, topics: int) -> _Trial:
     """Alpha stays even: if it were learned, one topic of common words would be the main one of most texts."""
-    runs = []
+    runs, sweeps = [], int(np.clip(_MOST_DRAWS // bags.sum(), 1, _MOST_SWEEPS))
     for seed in range(_RUNS):
-        training = lda_training(bags, topics, Settings(fit_alpha=False, sweeps=_SWEEPS, seed=seed))
+        training = lda_training(bags, topics, Settings(fit_alpha=False, sweeps=sweeps, seed=seed))
         model = training.run()
         runs.append((-training.chain.log_likelihood(), seed, model, model.judge(bags).topics.argmax(axis=1)))
     (*_, best, main), *others = sorted(runs)
