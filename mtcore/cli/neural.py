@@ -43,7 +43,9 @@ def translate(
     from mtcore.pipeline.networks import translate_alone
     from mtcore.text.lines import stdin_lines
 
-    stream("Translating", ([text] for text in translate_alone(opened, name, stdin_lines(), beam, jobs)))
+    with working("Loading"):
+        texts = translate_alone(opened, name, stdin_lines(), beam, jobs)
+    stream("Translating", ([text] for text in texts))
 
 
 @_group.command(epilog=example("mtcore neural neighbours model Monday"))
