@@ -45,7 +45,7 @@ VISITS = [
     Visit(
         "RegenerationScreen", [alt("r"), ENTER, "cat" + ENTER, ENTER], "is in the study", "", reads_all=True
     ),
-    Visit("CauseScreen", ["very ", alt("e")], "Segment", study="caused.db"),
+    Visit("CauseScreen", ["very ", alt("e")], "Asked for", study="caused.db"),
 ]
 
 _BY_SCREEN = {it.screen: it for it in VISITS}
