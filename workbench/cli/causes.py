@@ -54,8 +54,11 @@ def explain(
             relocate(opened, model)
         for name, made in explainable(opened, systems or ()).items():
             errors = [it for it in charges(opened, name) if segment in (None, it.segment)]
-            causes = find_causes(opened, made, [it.case for it in errors], TerminalProgress(), again=again)
-            examiner = Examiner(made) if errors and segment and format_name == "table" else None
+            with working("Explaining"):
+                causes = find_causes(
+                    opened, made, [it.case for it in errors], TerminalProgress(), again=again
+                )
+                examiner = Examiner(made) if errors and segment and format_name == "table" else None
             for charge, cause in zip(errors, causes, strict=True):
                 if format_name == "json":
                     print(_record(name, charge, cause))
