@@ -2,10 +2,10 @@ from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
-from workbench.judging.spans import nudge, pieces
 
 from workbench.edits.errors import complete, excerpt
 from workbench.edits.tokens import tokenise
+from workbench.judging.reshaping import nudge, pieces
 from workbench.judging.worksheet import Item, Worksheet
 from workbench.records import Error, Judgment, Segment, Status
 
