@@ -1,11 +1,16 @@
 """XLIFF and TMX. The files are model-written."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from lxml import etree
 
-from workbench.records import Judgment
+from mtcore.base.errors import UserError
+from mtcore.text.languages import LanguagePair
+from workbench.formats import tmx, xliff
+from workbench.formats.files import UTF16_MARKS, InputFile
+from workbench.records import Judgment, Original, Segment
 from workbench.study import Study
 
 FIRST = """<?xml version="1.0" encoding="UTF-8"?>
@@ -101,6 +106,57 @@ def test_xliff_2(imported, write, hand_back):
         "Yes", 'Aye<cp hex="001B"/>'
     )
     assert canonical(hand_back({1: "<1>Aye\x1b</1>"}).out) == canonical(expected)
+
+
+def job(source, target, unit=""):
+    head = SECOND[: SECOND.index("<unit")]
+    return f'{head}<unit id="u" {unit}><segment><source>{source}</source>{target}</segment></unit></file></xliff>'
+
+
+PAIR = '<sc id="1"/>a<ec startRef="1"/>'
+FIXED = '<ph id="1" canReorder="firstNo"/>a<ph id="2" canReorder="no"/>'
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "text", "cause"),
+    [
+        (PAIR, PAIR, "</1>b<1>", "</1> is out of order"),
+        (PAIR, "a", "<1>b", "</1> is missing"),
+        (PAIR, "a", "b", None),
+        (PAIR, '<sc id="1"/>a', "<1>b", None),
+        (PAIR, "", "b", "<1> is missing"),
+        ('<pc id="1">a</pc>', PAIR, "<1>b</1>", None),
+        ('<pc id="1">a</pc>', PAIR, "b", "<1> is missing"),
+        ('a<ph id="1" canDelete="no"/>', "a", "b", "<1/> is missing"),
+        (FIXED, FIXED, "<2/>b<1/>", "<2/> is out of order"),
+        (FIXED, FIXED, "b<1/><2/>", None),
+    ],
+)
+def test_the_rules_for_changing_a_target(source, target, text, cause):
+    original = Original("job", job(source, f"<target>{target}</target>").encode(), (1,), None)
+    with pytest.raises(UserError, match=cause) if cause else nullcontext():
+        assert xliff.hand_back(original, {1: text}, LanguagePair("de", "en")) != original.content
+
+
+@pytest.mark.parametrize(("unit", "mark", "count"), [("yes", "no", 0), ("no", "yes", 1)])
+def test_an_annotation_overrides_its_unit(write, tmp_path, unit, mark, count):
+    name = write("job", job(f'<mrk id="m" translate="{mark}">a</mrk>', "", f'translate="{unit}"'))
+    assert len(xliff.read(InputFile(tmp_path / name)).entries) == count
+
+
+def test_a_job_keeps_its_byte_order_mark_and_cdata_and_a_target_its_language():
+    text = '<?xml version="1.0" encoding="UTF-16LE"?>' + job("<![CDATA[<b>]]>", "", 'xml:lang="de"')
+    original = Original("job", text.encode("utf-16"), (1,), None)
+    result = xliff.hand_back(original, {1: "b"}, LanguagePair("de", "en"))
+    assert result.startswith(UTF16_MARKS)
+    assert '<![CDATA[<b>]]></source><target xml:lang="en">b<' in result.decode("utf-16")
+
+
+def test_tmx_pairs_only_tags_that_are_there_once():
+    result = tmx.write(
+        [(Segment(1, "<1>a</1>"), "<1>a</1><1>b</1>")], LanguagePair("de", "en"), has_tags=True
+    )
+    assert (result.count(b"<bpt "), result.count(b"<it ")) == (1, 4)
 
 
 def test_two_jobs_with_a_sentence_in_common(workbench, imported, write):

@@ -1,6 +1,5 @@
 """Telling formats apart by their content."""
 
-import codecs
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import Any
 from mtcore.base.errors import UserError
 from workbench.formats import grids, rankings, scores, tables, text
 from workbench.formats.entries import Batch
-from workbench.formats.files import InputFile
+from workbench.formats.files import UTF16_MARKS, InputFile
 from workbench.study.intake import Delivery
 
 # A reader is loaded when it is needed, since lxml and pydantic take longer to load than most files.
@@ -67,7 +66,7 @@ def detect(file: InputFile) -> str:
         return _kind_of_table(file) or "table"
     if not content and not file.role:
         raise UserError(f"{file}: it is empty; check the path")
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    is_wide = content.startswith(UTF16_MARKS)
     start = content[:_START_BYTES].decode("utf-16" if is_wide else "utf-8-sig", "ignore").lstrip()
     root = _ROOT.match(start)
     if root and root[1].lower() in _ROOTS:

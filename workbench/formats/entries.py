@@ -90,6 +90,11 @@ def language_code(tag: str | None) -> str | None:
     return f"{language}_{subtags[0].title() if len(subtags[0]) == 4 else subtags[0].upper()}"
 
 
+def language_tag(code: str) -> str:
+    """`en-US` for `en_US`, as XML wants it."""
+    return code.replace("_", "-")
+
+
 def language_pair(text: str) -> Languages:
     """The codes of `cs-uk_UA` or `en-US-de-DE`, or none."""
     codes = re.fullmatch(r"(\w+)-(\w+)", text) or re.fullmatch(r"(\w+-\w+)-(\w+-\w+)", text)

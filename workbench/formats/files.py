@@ -18,6 +18,7 @@ from mtcore.text.unpacking import MAX_BYTES, check_count, read_bytes
 from workbench.validation import first_problem
 
 MAX_COLUMNS, MAX_VALUES = 1000, 10_000_000
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 Role = Literal["source", "reference", "system", "post-edit", "documents", "domains"]

@@ -4,7 +4,7 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 
 from lxml import etree
 
@@ -16,6 +16,7 @@ from workbench.records import PLACEHOLDER
 _WRAPPERS = {"g", "pc", "mrk", "hi"}  # They hold text. What other inline elements hold is markup.
 _OPENERS = {"bpt": "pair", "bx": "pair", "sc": "pair", "sm": "marker"}
 _CLOSERS = {"ept": "pair", "ex": "pair", "ec": "pair", "em": "marker"}
+_SPLIT_FORMS = {"sc": "pc", "sm": "mrk"}  # A target may have either form of its source's tag.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -58,7 +59,7 @@ class Tags:
 
     def _number(self, element: Element, seen: Counter[object]) -> int:
         identity = next(filter(None, map(element.get, ("id", "x", "i", "mid", "startRef"))), None)
-        kind = local_name(element), identity
+        kind = _SPLIT_FORMS.get(name := local_name(element), name), identity
         seen[kind] += 1
         if (kind, seen[kind]) not in self._numbers:
             self._numbers[kind, seen[kind]] = next(self._free)
@@ -82,21 +83,40 @@ class Tags:
                 parent.append(clone := copy.deepcopy(element))
                 clone.tail = None
             elif not piece.startswith("</"):
-                stack.append((f"</{piece[1:]}", etree.SubElement(parent, element.tag, dict(element.attrib))))
+                stack.append(
+                    (_other_half(piece), etree.SubElement(parent, element.tag, dict(element.attrib)))
+                )
             elif piece == closer:
                 stack.pop()
             else:
                 raise UserError(f"the tag {piece} is out of order; close each tag inside the one around it")
-        if len(stack) > 1:
-            raise UserError(f"the tag {stack[-1][0]} is missing; put it back")
 
     def _check(self, text: str) -> None:
         used = Counter(PLACEHOLDER.findall(text))
         for placeholder in self._elements:
             if used[placeholder] > 1:
                 raise UserError(f"the tag {placeholder} is there {used[placeholder]} times; keep one")
-            if not used[placeholder] and all(it is None or placeholder in it for it in self.texts):
+            if not used[placeholder] and self._is_needed(placeholder, used):
                 raise UserError(f"the tag {placeholder} is missing; put it back")
+        places = {placeholder: at for at, placeholder in enumerate(used)}
+        for first, second in self._fixed_order():
+            if first in places and second in places and places[first] > places[second]:
+                raise UserError(f"the tag {second} is out of order; put it after {first}")
+
+    def _is_needed(self, placeholder: str, used: Counter[str]) -> bool:
+        """A tag that only one of the texts has may go, unless the file forbids that or half a pair stays."""
+        texts = [text for text in self.texts if text and text.strip()]
+        other = _other_half(placeholder)
+        if used[other] and other in self._elements:
+            return placeholder in next(text for text in reversed(texts) if other in text)
+        return self._elements[placeholder].get("canDelete") == "no" or all(placeholder in it for it in texts)
+
+    def _fixed_order(self) -> Iterator[tuple[str, str]]:
+        """Pairs of placeholders that may not trade places."""
+        yield from ((_other_half(it), it) for it in self._elements if it.startswith("</"))
+        hints = {it: element.get("canReorder", "yes") for it, element in self._elements.items()}
+        fixed = [it for it, hint in hints.items() if hint != "yes"]
+        yield from ((first, second) for first, second in pairwise(fixed) if hints[second] == "no")
 
 
 def append_text(parent: Element, text: str, *, has_code_points: bool = False) -> None:
@@ -115,6 +135,10 @@ def append_text(parent: Element, text: str, *, has_code_points: bool = False) ->
 
 def xml_safe(text: str) -> str:
     return _NOT_XML.sub(lambda match: printable(match[0]) if match[0] < " " else "\ufffd", text)
+
+
+def _other_half(placeholder: str) -> str:
+    return f"<{placeholder[2:]}" if placeholder.startswith("</") else f"</{placeholder[1:]}"
 
 
 def _partner(element: Element) -> str | None:

@@ -1,4 +1,4 @@
-"""XML read safely: nothing is fetched, and nothing expands without bound."""
+"""XML, read safely: nothing is fetched, and nothing expands without bound."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from lxml import etree
 
 from mtcore.base.errors import UserError
 from mtcore.text.unpacking import check_count
-from workbench.formats.files import MAX_VALUES
+from workbench.formats.files import MAX_VALUES, UTF16_MARKS
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -19,7 +19,8 @@ def parse(content: bytes, name: str) -> Element:
     content = content.lstrip(b" \t\r\n")
     try:
         # Large text nodes are allowed, since translation tools embed whole documents in XLIFF.
-        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, huge_tree=True))
+        parser = etree.XMLParser(resolve_entities=False, huge_tree=True, strip_cdata=False)
+        root = etree.fromstring(content, parser)
         dtd = root.getroottree().docinfo.internalDTD
         entities = list(dtd.iterentities()) if dtd else []
         if any(entity.system_url is not None for entity in entities):
@@ -36,6 +37,15 @@ def parse(content: bytes, name: str) -> Element:
     if root.xpath("/*" * (MAX_DEPTH + 1)):
         raise UserError(f"{name}: its elements are nested more than {MAX_DEPTH} deep; flatten them")
     return root
+
+
+def serialise(root: Element, *, like: bytes) -> bytes:
+    """The whole document, in the encoding of the one that it was parsed from."""
+    tree = root.getroottree()
+    # libxml2 may report UTF-16LE, which it would write with no byte order mark.
+    encoding = "UTF-16" if like.startswith(UTF16_MARKS) else tree.docinfo.encoding
+    standalone = tree.docinfo.standalone or None
+    return etree.tostring(tree, encoding=encoding, xml_declaration=True, standalone=standalone)
 
 
 def local_name(element: Element) -> str:

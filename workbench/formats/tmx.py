@@ -8,7 +8,7 @@ from lxml import etree
 
 from mtcore.base.errors import UserError
 from mtcore.text.languages import LanguagePair, base_language
-from workbench.formats.entries import Batch, Entry, language_code
+from workbench.formats.entries import Batch, Entry, language_code, language_tag
 from workbench.formats.files import InputFile
 from workbench.formats.inline import Tags, append_text
 from workbench.formats.markup import XML_LANG, Element, child, children, parse
@@ -78,7 +78,7 @@ def _languages(file: InputFile, root: Element, units: list[Element], texts: list
 
 def write(pairs: Iterable[tuple[Segment, str]], languages: LanguagePair, *, has_tags: bool) -> bytes:
     """TMX 1.4. With `has_tags`, placeholders become its inline elements."""
-    codes = [code.replace("_", "-") for code in languages]
+    codes = list(map(language_tag, languages))
     root = etree.Element("tmx", version="1.4")
     tool = {"creationtool": "MT Workbench", "creationtoolversion": version("mt-workbench"), "o-tmf": "SQLite"}
     etree.SubElement(
@@ -100,9 +100,10 @@ def write(pairs: Iterable[tuple[Segment, str]], languages: LanguagePair, *, has_
 
 def _append_tag(holder: Element, placeholder: str, text: str) -> None:
     number, closes = placeholder.strip("</>"), placeholder.startswith("</")
+    pair = [f"<{number}>", f"</{number}>"]
     if placeholder.endswith("/>"):
         etree.SubElement(holder, "ph", x=number)
-    elif not -1 < text.find(f"<{number}>") < text.find(f"</{number}>"):
+    elif re.findall("|".join(pair), text) != pair:  # A `bpt` has a number of its own, and a later `ept`.
         etree.SubElement(holder, "it", pos="end" if closes else "begin", x=number)
     elif closes:
         etree.SubElement(holder, "ept", i=number)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from mtcore.text.languages import LanguagePair
-from workbench.formats.entries import UNNAMED, Batch, Entry, language_code
+from workbench.formats.entries import UNNAMED, Batch, Entry, language_code, language_tag
 from workbench.formats.files import InputFile, checked
 from workbench.formats.inline import Tags, append_text, xml_safe
 from workbench.formats.markup import (
@@ -19,6 +19,7 @@ from workbench.formats.markup import (
     inherited,
     local_name,
     parse,
+    serialise,
     sibling_tag,
 )
 from workbench.records import Original, Segment
@@ -41,7 +42,9 @@ class _Unit:
 
     @property
     def is_locked(self) -> bool:
-        return inherited(self.owner, "translate") == "no"
+        """An annotation overrides its unit."""
+        is_exempt = any(it.get("translate") == "yes" for it in self.source.iter("{*}mrk", "{*}sm"))
+        return inherited(_inside_notes(self.source), "translate") == "no" and not is_exempt
 
     @property
     def padding(self) -> str:
@@ -127,20 +130,16 @@ def hand_back(original: Original, post_edits: Mapping[int, str], languages: Lang
             continue
         if old.strip(unit.padding):
             text = old.removesuffix(old.lstrip(unit.padding)) + text + old[len(old.rstrip(unit.padding)) :]
-        is_second = local_name(unit.owner) == "segment"
+        target, is_version_2 = _target(unit), local_name(unit.owner) == "segment"
         with checked(f"the post-edit of segment {number}"):
-            tags.fill(_inside_notes(_target(unit)), text, has_code_points=is_second)
+            tags.fill(_inside_notes(target), text, has_code_points=is_version_2)
         _mark_translated(unit.owner)
-        if is_second and not root.get("trgLang"):
-            root.set("trgLang", _tag(languages.target))
+        if is_version_2:  # It wants the target language on the root, and no other on a target.
+            root.set("trgLang", language := root.get("trgLang") or language_tag(languages.target))
+            if inherited(target, XML_LANG):
+                target.set(XML_LANG, language)
         changed = True
-    if not changed:
-        return original.content
-    tree = root.getroottree()
-    info = tree.docinfo
-    return etree.tostring(
-        tree, encoding=info.encoding, xml_declaration=True, standalone=info.standalone or None
-    )
+    return serialise(root, like=original.content) if changed else original.content
 
 
 def _target(unit: _Unit) -> Element:
@@ -177,6 +176,7 @@ def _mark_translated(owner: Element) -> None:
 def write(pairs: Iterable[tuple[Segment, str]], languages: LanguagePair, name: str) -> bytes:
     """XLIFF 1.2 for a study that came from other files. A unit's id is its segment's number."""
     root = etree.Element(f"{{{_NAMESPACE}}}xliff", version="1.2", nsmap={None: _NAMESPACE})
+    codes = dict(zip(("source-language", "target-language"), map(language_tag, languages), strict=True))
     bodies: dict[str, Element] = {}
 
     def add(parent: Element, tag: str, attributes: Mapping[str, str] | None = None) -> Element:
@@ -185,7 +185,6 @@ def write(pairs: Iterable[tuple[Segment, str]], languages: LanguagePair, name: s
     for segment, text in pairs:
         document = xml_safe(segment.document or name)
         if document not in bodies:
-            codes = {"source-language": _tag(languages.source), "target-language": _tag(languages.target)}
             bodies[document] = add(
                 add(root, "file", {"original": document, "datatype": "plaintext", **codes}), "body"
             )
@@ -193,7 +192,3 @@ def write(pairs: Iterable[tuple[Segment, str]], languages: LanguagePair, name: s
         append_text(add(unit, "source"), segment.source)
         append_text(add(unit, "target", {"state": "translated"}), text)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
-
-
-def _tag(code: str) -> str:
-    return code.replace("_", "-")
