@@ -128,6 +128,13 @@ def test_chinese_is_split_into_words():
     assert shown(chinese, "我 去 了 银 行 。", "我去了银行。") == []
 
 
+def test_full_width_marks_end_sentences_and_come_in_pairs():
+    chinese = suggester("en-zh")
+    [omitted] = chinese.suggest("", "你好！", "你好！我很高兴！")
+    assert omitted.category == chinese.suggest("", "你好。", "你好。我很高兴。")[0].category
+    assert len(chinese.suggest("", "他在北京大学工作。", "他在（北京大学）工作。")) == 1
+
+
 def test_with_no_pipeline_the_operation_is_suggested_and_one_note_says_why(taxonomy):
     notes, progress = [], Progress()
     progress.note = notes.append

@@ -10,7 +10,7 @@ from workbench.edits.suggest.texts import Texts
 from workbench.edits.suggest.words import NOMINAL, VERBAL, Change, Kind, Word, main_word, without_punctuation
 
 _REACH = 5  # Words between a word that goes and one that comes for it.
-_PAIRED_MARKS = set("\"“”„«»'‘’()[]「」()【】『』《》")
+_PAIRED_MARKS = set("\"“”„«»'‘’()[]「」（）【】『』《》")
 
 
 def merge(changes: list[Change], texts: Texts) -> list[Change]:
@@ -249,7 +249,7 @@ def _sets_off(link: Sequence[Word], phrase: Sequence[Word]) -> bool:
     if link[0].text == "-":
         return True
     if link[0].is_punctuation:
-        return link[0].text in "(),、,()" and (link[0].index < phrase[0].index or len(phrase) > 1)
+        return link[0].text in "(),、，（）" and (link[0].index < phrase[0].index or len(phrase) > 1)
     return link[0].kind is Kind.CONNECTIVE
 
 

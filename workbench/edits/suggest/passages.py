@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import regex
 
+from mtcore.text.tokens import SENTENCE_ENDS
 from workbench.edits.diff import Pair
 from workbench.edits.suggest.texts import Texts
 from workbench.edits.suggest.words import VERBAL, Change, Kind, Word, roots, without_punctuation
 
-_SENTENCE_ENDS = set(".!?…。!?؟।")
+_SENTENCE_ENDS = SENTENCE_ENDS | {"…"}
 _CLAUSE_WORDS = 4
 _UNRELATED_WORDS = 8
 _TANGLE_ERRORS = 4
@@ -158,9 +159,9 @@ def _is_repetition(words: Sequence[Word], text: Sequence[Word]) -> bool:
     if len(keys) < 2:
         return False
     for period in range(1, min(len(keys), 100) + 1):
-        if keys[period:] == keys[:-period] and keys[:period] in (before[-period:], after[:period]):
-            return True
-        if keys[period:] == keys[:-period] and len(keys) >= 3 * period:
+        if keys[period:] == keys[:-period] and (
+            len(keys) >= 3 * period or keys[:period] in (before[-period:], after[:period])
+        ):
             return True
     unjoined = keys[1:] if words[0].kind is Kind.CONNECTIVE else keys[:-1]
     return len(unjoined) > 1 and unjoined in (before[-len(unjoined) :], after[: len(unjoined)])
@@ -176,11 +177,10 @@ def _is_sentence(words: Sequence[Word], text: Sequence[Word]) -> bool:
     """A sentence, or a long clause with its own verb."""
     inner = without_punctuation(words)
     first, stop = inner[0].index, inner[-1].index + 1
-    opens = first == 0 or any(
-        word.text in _SENTENCE_ENDS for word in text[max(0, first - 2) : first] if word.is_punctuation
-    )
+    before = text[max(0, first - 2) : first]
+    opens = first == 0 or (before[-1].is_punctuation and any(it.text in _SENTENCE_ENDS for it in before))
     closes = stop == len(text) or text[stop].text in _SENTENCE_ENDS
-    if opens and closes and text[first - 1].is_punctuation | (first == 0):
+    if opens and closes:
         return len(inner) > 1 or len(words) == len(text)
     has_subject = any(word.relation.startswith(("nsubj", "sb")) for word in inner)
     has_verb = any(word.kind in VERBAL for word in inner)
