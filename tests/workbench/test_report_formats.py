@@ -87,8 +87,21 @@ def test_markdown(written):
 def test_xlsx(written):
     book = openpyxl.load_workbook(written("r.xlsx"))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value is not None]
-    assert set(HOSTILE) < {cell.value.strip() for cell in cells if cell.data_type == "s"}
+    assert set(HOSTILE) < {cell.value for cell in cells if cell.data_type == "s"}
     assert {cell.data_type for cell in cells} == {"s", "n"}
+
+
+def test_a_workbook_marks_what_it_has_to_shorten():
+    sections = [Section("😀" * 20, [], ["😀" * 20_000])] * 2
+    book = openpyxl.load_workbook(io.BytesIO(render(Document("a", "b", sections, None), "xlsx")))
+    assert book.sheetnames == ["😀" * 15 + "…", "😀" * 12 + "… (2)"]
+    assert book.active["A3"].value == "😀" * 16_383 + "…"
+
+
+def test_latex_loses_no_sign_and_can_break_an_address():
+    text = render(Document("it's ŧ", "x" * 50, [], None), "latex").decode()
+    assert r"it\textquotesingle{}s \script{Extended}{ŧ}" in text and r"\fallback{0167}" in text
+    assert "x" * 40 + r"\allowbreak{}" + "x" * 10 in text
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])

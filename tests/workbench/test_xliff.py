@@ -110,7 +110,8 @@ def test_xliff_2(imported, write, hand_back):
 
 def job(source, target, unit=""):
     head = SECOND[: SECOND.index("<unit")]
-    return f'{head}<unit id="u" {unit}><segment><source>{source}</source>{target}</segment></unit></file></xliff>'
+    segment = f"<segment><source>{source}</source>{target}</segment>"
+    return f'{head}<unit id="u" {unit}>{segment}</unit></file></xliff>'
 
 
 PAIR = '<sc id="1"/>a<ec startRef="1"/>'

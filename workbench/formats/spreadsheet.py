@@ -32,18 +32,20 @@ def to_xlsx(title: str, rows: Iterable[Sequence[Cell]]) -> bytes:
         sheet, plain, bold = book.add_worksheet(title), book.add_format(), book.add_format({"bold": True})
         for number, row in enumerate(rows):
             for column, cell in enumerate(row):
-                if _write(sheet, number, column, cell, plain if number else bold):
-                    raise UserError(f"row {number + 1:,} is past the limits of XLSX; write CSV instead")
+                write_cell(sheet, number, column, cell, plain if number else bold)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, sheet.dim_rowmax or 0, sheet.dim_colmax or 0)
         sheet.autofit(400)
     return content.getvalue()
 
 
-def _write(sheet: Any, row: int, column: int, cell: Cell, style: Any) -> int:
-    """Returns XlsxWriter's error code."""
+def write_cell(sheet: Any, row: int, column: int, cell: Cell, style: Any) -> None:
+    """XlsxWriter drops what does not fit, and says so only by what it returns."""
     if not isinstance(cell, str):
-        return int(sheet.write(row, column, cell, style))
-    if cell.startswith("<r>") and cell.endswith("</r>"):  # As one string, it would be copied in as XML.
-        return int(sheet.write_rich_string(row, column, cell[:1], style, cell[1:]))
-    return int(sheet.write_string(row, column, cell, style))
+        fault = sheet.write(row, column, cell, style)
+    elif cell.startswith("<r>") and cell.endswith("</r>"):  # Older versions would copy it in as XML.
+        fault = sheet.write_rich_string(row, column, cell[:1], style, cell[1:])
+    else:
+        fault = sheet.write_string(row, column, cell, style)
+    if fault:
+        raise UserError(f"row {row + 1:,} is past the limits of XLSX; write CSV instead")

@@ -28,7 +28,8 @@ _SIGNS = {sign: rf"\{sign}" for sign in "#$%&_{}"} | {
     "*": "{*}",
 }
 _ESCAPES = str.maketrans(_SIGNS)
-_LIGATURE = regex.compile(r"([-,'])(?=\1)")
+_LIGATURE = regex.compile(r"([-,])(?=\1)")
+_INSIDE_LONG_WORD = regex.compile(r"[!-~]{40}\K(?=[!-~])")  # An address would run off the page.
 
 _CJK = ("Noto Serif CJK SC", "Noto Sans CJK SC", "Songti SC", "SimSun", "FandolSong-Regular.otf")
 _FONTS = {
@@ -45,7 +46,8 @@ _FONTS = {
 _LAST_RESORTS = ("DejaVu Sans", "FreeSerif", "Arial Unicode MS", "Arial")
 _RIGHT_TO_LEFT = ("Arabic", "Hebrew")
 _UNSPACED = ("Han", "Thai", "Lao", "Khmer", "Myanmar")
-_LATIN_MODERN = r"\x00-\u017e\u2013\u2014\u2018-\u201e\u2026\u20ac"
+_LATIN_MODERN = r"\x00-ķĹ-ňŊ-ťŨ-ž–—‘’‚“”„…€"
+_NOT_IN_PDFLATEX = regex.compile(f"[^{_LATIN_MODERN}]|[ĦħĿŀ]")
 _LETTERS = {script: rf"\p{{{script}}}" for script in _FONTS} | {
     "Han": r"\p{Han}\u3000-\u30ff\uff00-\uffef",
     "Arabic": r"\p{Script_Extensions=Arabic}",
@@ -93,12 +95,8 @@ def render(document: Document) -> bytes:
         if rf"\script{{{script}}}" in body:
             options = "" if script in ("Han", "Extended", "Symbol") else f"Script={script}"
             lines.append(rf"\scriptfonts{{{script}}}{{{options}}}{{{','.join((*fonts, *_LAST_RESORTS))}}}")
-    lines += [rf"\fallback{{{ord(sign):04X}}}" for sign in sorted(set(body)) if not _in_pdflatex(sign)]
+    lines += [rf"\fallback{{{ord(sign):04X}}}" for sign in sorted(set(_NOT_IN_PDFLATEX.findall(body)))]
     return "\n".join([*lines, r"\begin{document}", body, r"\end{document}", ""]).encode()
-
-
-def _in_pdflatex(sign: str) -> bool:
-    return (sign <= "ž" and sign not in "ĦħĸĿŀŉŦŧ") or sign in "–—‘’‚“”„…€"
 
 
 def _body(document: Document) -> Iterator[str]:
@@ -162,6 +160,12 @@ def _bar(level: int | None) -> str:
 
 
 def _escape(text: str) -> str:
+    pieces = _INSIDE_LONG_WORD.split(printable(unicodedata.normalize("NFC", text)))
+    # An apostrophe may lie inside a run, so it is escaped only once the runs are found.
+    return r"\allowbreak{}".join(map(_escape_piece, pieces)).replace("'", r"\textquotesingle{}")
+
+
+def _escape_piece(text: str) -> str:
     def wrapped(run: regex.Match[str]) -> str:
         script, letters = run.lastgroup, run[0]
         if script in _UNSPACED:
@@ -170,5 +174,5 @@ def _escape(text: str) -> str:
             letters = rf"\rtl{{{letters}}}"
         return rf"\script{{{script}}}{{{letters}}}"
 
-    text = _LIGATURE.sub(r"\1\\/", printable(unicodedata.normalize("NFC", text)).translate(_ESCAPES))
+    text = _LIGATURE.sub(r"\1\\/", text.translate(_ESCAPES))
     return text if text.isascii() else _RUNS.sub(wrapped, text)

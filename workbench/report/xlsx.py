@@ -9,9 +9,10 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.utility import xl_range
 
+from workbench.formats.spreadsheet import write_cell
 from workbench.report.document import NOTHING, Document, Table
 
-_LONGEST_NAME = 31
+_LONGEST_NAME, _LONGEST_TEXT = 31, 32_767
 _ACCENT = "#9CC3D5"
 
 
@@ -48,18 +49,13 @@ def _write(table: Table, sheet: Any, top: int, style: Any) -> None:
                 pattern = f"#,##0.{'0' * cell.digits}".rstrip(".")
                 for offset, value in enumerate(it for it in cell.number if it is not None):
                     colour = "#777777" if offset else "#000000"
-                    sheet.write_number(
-                        row, column + offset, value, style(num_format=pattern, font_color=colour)
+                    write_cell(
+                        sheet, row, column + offset, value, style(num_format=pattern, font_color=colour)
                     )
             elif cell.text and cell != NOTHING:
                 _text(sheet, row, column, cell.text, style(align=side))
         if table.plot == "bars" and at == table.plotted % len(table.header):
-            bars = {
-                "type": "data_bar",
-                "bar_color": _ACCENT,
-                "min_type": "num",
-                "min_value": 0,
-            }
+            bars = {"type": "data_bar", "bar_color": _ACCENT, "min_type": "num", "min_value": 0}
             sheet.conditional_format(first, column, last, column, bars)
         column += len(headings)
     for row in range(first, last + 1) if table.plot == "lines" else ():
@@ -70,14 +66,19 @@ def _write(table: Table, sheet: Any, top: int, style: Any) -> None:
 
 
 def _text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    # XlsxWriter takes text of this shape for the XML of rich text, and would not escape it.
-    sheet.write_string(row, column, text + " " * (text.startswith("<r>") and text.endswith("</r>")), style)
+    write_cell(sheet, row, column, _shortened(text, _LONGEST_TEXT), style)
+
+
+def _shortened(text: str, limit: int) -> str:
+    """Excel counts UTF-16 units."""
+    units = text.encode("utf-16-le")
+    return text if len(units) <= 2 * limit else units[: 2 * limit - 2].decode("utf-16-le", "ignore") + "…"
 
 
 def _sheet_name(title: str, taken: Collection[str]) -> str:
-    name = stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", title)[:_LONGEST_NAME].strip()
+    name = stem = _shortened(re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", title).strip(), _LONGEST_NAME)
     number = 1
     while name.lower() in map(str.lower, taken):
         number += 1
-        name = f"{stem[: _LONGEST_NAME - 6]} ({number})"
+        name = f"{_shortened(stem, _LONGEST_NAME - 6)} ({number})"
     return name
