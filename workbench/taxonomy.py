@@ -82,10 +82,11 @@ class Taxonomy:
         return sorted(found, key=rank, reverse=True)
 
 
-def load_taxonomy(choice: str = "koehn") -> Taxonomy:
-    """A built-in taxonomy by its name, or the one in a YAML file."""
+def load_taxonomy(choice: str | None = None) -> Taxonomy:
+    """A built-in taxonomy by its name, or the one in a YAML file. The default is Koehn's."""
     from mtcore.text.yaml_nodes import read_yaml
 
+    choice = choice or "koehn"
     built_in = BUILT_IN.get(choice.lower())
     path = bundled(built_in) if built_in else Path(choice)
     if not path.exists():

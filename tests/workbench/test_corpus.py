@@ -23,6 +23,12 @@ def test_only_post_edits_that_a_judge_vouched_for_become_training_data(make_stud
     assert (Path("edits.de").read_text(), Path("edits.en").read_text()) == ("Zeile 1\nZeile 2\n", "one\n2\n")
 
 
+def test_a_post_edit_that_a_settlement_overruled_is_not_written(study, workbench):
+    study.judgments.save(Judgment(3, "It is raining.", "x", post_edit="It rains."))
+    study.judgments.save(Judgment(3, "It is raining.", "y", settled=True))
+    assert workbench("export", study.path, "--format", "text").out.endswith("It is raining.\n")
+
+
 def test_a_corpus_never_replaces_a_file(study, workbench):
     export = ("export", study.path, "--format", "corpus")
     assert "no confirmed post-edit" in workbench(*export, "-o", "edits").refusal

@@ -308,3 +308,14 @@ def test_one_bad_file_stops_the_whole_import(workbench, write, monkeypatch, name
     before = Path("s.db").read_bytes()
     assert cause in workbench("import", "s.db", "good=base.en", write(name, content)).refusal
     assert Path("s.db").read_bytes() == before
+
+
+def test_a_null_under_a_system_is_no_output(imported, write):
+    rows = [{"source": "a", "A": "x", "B": None}, {"source": "b", "A": "", "B": "z"}]
+    records = imported(write("wide.json", rows), "--lang", "de-en")
+    assert [(it["system"], it["mt"]) for it in records] == [("A", "x"), ("A", ""), ("B", "z")]
+
+
+def test_a_system_may_lack_a_score(study, workbench, write):
+    scores = write("scores.txt", "base\t0.5\t\nbase\t\nbase\t1\n")
+    assert "2 scores" in workbench("import", study.path, scores, "--metric", "M").err

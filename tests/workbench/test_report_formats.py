@@ -1,6 +1,7 @@
 """Each format is read back by a program that its users would open it with."""
 
 import csv
+import gzip
 import io
 import json
 import shutil
@@ -70,6 +71,10 @@ def test_the_terminal(written):
 
 def test_json(written):
     assert set(HOSTILE) < set(json.loads(written("r.JSON").read_text())["systems"]["=1+1"]["categories"])
+
+
+def test_a_compressed_report(written):
+    assert gzip.decompress(written("r.md.gz").read_bytes()).startswith(b"# ")
 
 
 def test_csv(written):

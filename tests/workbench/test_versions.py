@@ -192,6 +192,16 @@ def test_a_killed_process_continues(six, tmp_path, how):
     assert texts(six) == SOURCES
 
 
+def test_a_version_like_another_can_leave_out_the_rescorer(study, workbench, monkeypatch):
+    def engine(folder, *, rescore, fixes):
+        return CommandEngine(f"sed s/.*/{rescore}/")
+
+    monkeypatch.setattr("workbench.engines.builtin.ModelEngine", engine)
+    study.add_system("v1", {"kind": "model", "path": "model", "rescore": True}, {})
+    workbench("regenerate", study.path, "v2", "--like", "v1", "--no-rescore")
+    assert study.outputs("v2")[1].text == "False"
+
+
 def test_a_stored_command_runs_only_once_it_is_confirmed(study, workbench, tmp_path):
     command = f"touch {tmp_path}/ran; cat"
     study.add_system("theirs", {"kind": "command", "command": command}, {})

@@ -68,6 +68,18 @@ def command_line(*words: object) -> str:
     return shlex.join(["workbench", *map(str, words)])
 
 
+def extension(output: Path | None) -> str:
+    """That which names its format: `.html` for `errors.HTML.gz`."""
+    from workbench.formats.files import InputFile
+
+    return Path(InputFile(output).name).suffix.lower() if output else ""
+
+
+def check_showable(format_name: str, output: Path | None) -> None:
+    if format_name == "xlsx" and output is None and sys.stdout.isatty():
+        raise UserError("a workbook cannot be shown in a terminal; write it with -o FILE.xlsx")
+
+
 def deliver(chunks: Iterable[bytes], output: Path | None) -> None:
     """Write a result to stdout, or to a file: whole, compressed if its name says so, never over a study."""
     if output is None:

@@ -1,7 +1,5 @@
 """Commands that move texts and judgments into, out of and between studies."""
 
-import re
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,8 +15,10 @@ from workbench.cli.common import (
     StudyPath,
     SystemNames,
     TaxonomyName,
+    check_showable,
     deliver,
     expect_many_objects,
+    extension,
 )
 from workbench.validation import plural
 
@@ -134,8 +134,7 @@ def export(
 
     expect_many_objects()
     name = _export_format(format_name, output)
-    if name == "xlsx" and output is None and sys.stdout.isatty():
-        raise UserError("a workbook cannot be shown in a terminal; write it with -o errors.xlsx")
+    check_showable(name, output)
     with Study.open(study) as opened, working("Exporting", prints=output is None):
         wanted = Export(opened, systems or (), judge, confirmed, original, TerminalProgress())
         if name != "corpus":
@@ -169,8 +168,7 @@ def merge(
 def _export_format(asked: str | None, output: Path | None) -> str:
     from workbench.formats.exporter import EXTENSIONS
 
-    file = output.name.lower() if output else ""
-    name = asked.lower() if asked else Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", file)).suffix[1:]
+    name = asked.lower() if asked else extension(output)[1:]
     if (name := EXTENSIONS.get(name, name)) in _EXPORTED:
         return name
     if asked:

@@ -10,22 +10,24 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mtcore.base.commands import offering
-from mtcore.base.errors import UserError
 from mtcore.base.terminal import TerminalProgress, example, working
-from workbench.cli.common import OutputPath, StudyPath, SystemNames, deliver
+from workbench.cli.common import OutputPath, StudyPath, SystemNames, check_showable, deliver, extension
 
 if TYPE_CHECKING:
     from workbench.report.document import Document
 
 app = typer.Typer()
 
+_FORMATS = ("table", "json", "csv", "markdown", "latex", "xlsx", "html")
+_FACETS = ("judge", "document", "domain", "length", "severity", "topic")
+
 DocumentFormat = Annotated[
     str | None,
     typer.Option(
         "--format",
         metavar="FORMAT",
-        description="table, json, csv, markdown, latex, xlsx or html. [default: as -o's extension]",
-        autocompletion=offering("table", "json", "csv", "markdown", "latex", "xlsx", "html"),
+        description=f"One of {', '.join(_FORMATS)}. [default: as -o's extension, or table]",
+        autocompletion=offering(*_FORMATS),
     ),
 ]
 
@@ -54,17 +56,7 @@ def report(
     ] = None,
     by: Annotated[
         list[str] | None,
-        _repeatable(
-            "--by",
-            "FACET",
-            "Break down by judge, document, domain, length, severity or topic.",
-            "judge",
-            "document",
-            "domain",
-            "length",
-            "severity",
-            "topic",
-        ),
+        _repeatable("--by", "FACET", f"Break down by one of {', '.join(_FACETS)}.", *_FACETS),
     ] = None,
     topics: Annotated[
         int | None,
@@ -128,9 +120,8 @@ def _abandon(value: object) -> None:
 def document_format(asked: str | None, output: Path | None) -> str:
     from workbench.report.renderers import format_for
 
-    chosen = format_for(asked, output.suffix if output else "")
-    if chosen == "xlsx" and output is None and sys.stdout.isatty():
-        raise UserError("a workbook cannot be shown in a terminal; write it with -o report.xlsx")
+    chosen = format_for(asked, extension(output))
+    check_showable(chosen, output)
     return chosen
 
 

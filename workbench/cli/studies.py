@@ -145,9 +145,11 @@ def assign(
     """Share the segments out among judges."""
     from workbench.study import Study, sampling
 
+    if judges and clear:
+        raise UserError("--clear is for all judges; give it no names, or name those who stay without it")
     with Study.open(study) as opened:
         if judges or clear:
-            sampling.assign(opened, [] if clear else judges or [], overlap)
+            sampling.assign(opened, judges or [], overlap)
         shares, done = opened.assignments(), sampling.judged_segments(opened)
     if not shares:
         say(f"Each judge gets every segment. To share them out: {command_line('assign', study, 'JUDGE...')}")

@@ -51,7 +51,7 @@ def suggest(
     languages = LanguagePair.parse(lang)
     suggester = Suggester(
         languages,
-        load_taxonomy(taxonomy or "koehn"),
+        load_taxonomy(taxonomy),
         glossary=read_glossary(glossary, languages) if glossary else (),
         progress=TerminalProgress(),
         pipeline=pipeline,

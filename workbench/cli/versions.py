@@ -80,7 +80,7 @@ def regenerate(
             engine = ModelEngine(model, rescore=rescore, fixes=fixes)
         elif like is not None:
             engine = versions.engine_like(
-                opened.select_systems([like])[0], _confirm, patience=timeout, fixes=fixes
+                opened.select_systems([like])[0], _confirm, patience=timeout, fixes=fixes, rescore=rescore
             )
         else:
             engine = CommandEngine(command or "", patience=timeout)

@@ -40,7 +40,9 @@ def regenerate(
     The study is not locked until the end, so judges can go on.
     """
     name, segments = study.free_system_name(name), study.segments()
-    _check_fit(study, engine)
+    study.database.check_writable()
+    if engine.languages:
+        check_languages(engine.languages, study.settings.languages)
     if not segments:
         raise UserError(f"{study.path} has no source to translate; bring one in with 'workbench import'")
     numbers, sources = [it.number for it in segments], [it.source for it in segments]
@@ -68,7 +70,12 @@ def regenerate(
 
 
 def engine_like(
-    system: System, confirm: Callable[[str], bool], *, patience: float = PATIENCE, fixes: Path | None = None
+    system: System,
+    confirm: Callable[[str], bool],
+    *,
+    patience: float = PATIENCE,
+    fixes: Path | None = None,
+    rescore: bool = True,
 ) -> Engine:
     """The engine that made `system`, as it is today, with `fixes` in place of its own if they are given.
 
@@ -80,7 +87,8 @@ def engine_like(
 
             if fixes is None and isinstance(own := system.origin.get("fixes_file"), str):
                 fixes = Path(own)
-            return ModelEngine(Path(path), rescore=bool(system.origin.get("rescore", True)), fixes=fixes)
+            rescore = rescore and bool(system.origin.get("rescore", True))
+            return ModelEngine(Path(path), rescore=rescore, fixes=fixes)
         case _ if fixes:
             raise UserError(f"no mtcore model made '{system.name}', so it takes no fixes; give --model")
         case {"kind": "command", "command": str(command)}:
@@ -94,12 +102,6 @@ def engine_like(
                 )
             return CommandEngine(command, patience=patience)
     raise UserError(f"'{system.name}' was not made by a model or a command; give --model or --command")
-
-
-def _check_fit(study: Study, engine: Engine) -> None:
-    study.database.check_writable()
-    if engine.languages:
-        check_languages(engine.languages, study.settings.languages)
 
 
 def _translate(

@@ -161,7 +161,9 @@ def read_appraise(file: InputFile) -> Batch:
         if not any(cells):
             continue
         if len(cells) < 12 or any(cells[12:]):
-            raise UserError(f"{place}: {len(cells)} cells, where Appraise writes 12; export it again")
+            raise UserError(
+                f"{place}: {plural(len(cells), 'cell')}, where Appraise writes 12; export it again"
+            )
         judge, system, item, kind, source, target, score, document, is_document, errors = cells[:10]
         if kind != "TGT" or re.search("#bad|#dup|#incomplete|-tutorial", document):
             checks += 1

@@ -1,13 +1,13 @@
 """Exporting a study in any format."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from workbench.formats import corpus, mqm, spreadsheet, text
 from workbench.formats.importer import INLINE_TAGS
-from workbench.records import Original, Record, Segment, Status
+from workbench.records import Judgment, Original, Record, Segment, Status
 from workbench.study import Study
 from workbench.study.contents import Contents, export_records
 from workbench.study.intake import whole_study
@@ -24,15 +24,15 @@ class Export:
     study: Study
     systems: Sequence[str] = ()
     judge: str | None = None
-    judged: bool = False
+    confirmed: bool = False
     original: str | None = None
     progress: Progress = field(default_factory=Progress)
 
     def jsonl(self) -> Iterable[bytes]:
         from workbench.formats import jsonl
 
-        if self.systems or self.judge or self.judged:
-            return jsonl.write(self._records(confirmed_only=self.judged))
+        if self.systems or self.judge or self.confirmed:
+            return jsonl.write(self._records(confirmed_only=self.confirmed))
         return jsonl.write_whole(whole_study(self.study))
 
     def mqm(self) -> Iterable[bytes]:
@@ -47,7 +47,7 @@ class Export:
     def text(self) -> Iterable[bytes]:
         system = self._system()
         edits = self._post_edits(system)
-        if self.judged:
+        if self.confirmed:
             return text.write(edits.values())
         lines = dict.fromkeys((segment.number for segment in self.study.segments()), "")
         if unedited := len(lines) - len(edits):
@@ -77,14 +77,13 @@ class Export:
 
     def corpus(self) -> list[tuple[str, str]]:
         """Each distinct pair of a source and a post-edit that a judge has vouched for, of any system."""
-        judge, contents = self._judge(), Contents(self.study)
-        pairs: dict[tuple[int, str], str] = {}
-        for system in self.study.select_systems(self.systems):
-            for segment, _, judgments in contents.rows(system.name):
-                own = [it for it in judgments if it.status is Status.CONFIRMED and judge in (None, it.judge)]
-                for it in [it for it in own if it.settled] or own:
-                    if it.post_edit and corpus.teaches(it, it.post_edit):
-                        pairs[segment.number, it.post_edit] = segment.source
+        pairs = {
+            (segment.number, it.post_edit): segment.source
+            for system in self.study.select_systems(self.systems)
+            for segment, judgments in self._verdicts(system.name)
+            for it in judgments
+            if it.post_edit and corpus.teaches(it, it.post_edit)
+        }
         if not pairs:
             raise self._nothing_to_write()
         found = [(source, post_edit) for (_, post_edit), source in sorted(pairs.items())]
@@ -111,22 +110,24 @@ class Export:
 
     def _system(self) -> str:
         names = [system.name for system in self.study.select_systems(self.systems)]
-        if len(names) != 1:
-            raise UserError(
-                f"post-edits are written for one system; give --system, from {', '.join(names) or 'none'}"
-            )
+        if not names:
+            raise self._nothing_to_write()
+        if len(names) > 1:
+            raise UserError(f"post-edits are written for one system; give --system, from {', '.join(names)}")
         return names[0]
 
-    def _post_edits(self, system: str) -> dict[int, str]:
-        """The confirmed ones, by segment number. A settled judgment's goes before the others."""
-        judge, edits = self._judge(), {}
+    def _verdicts(self, system: str) -> Iterator[tuple[Segment, list[Judgment]]]:
+        """The confirmed judgments of each output. A settled one counts in place of the others."""
+        judge = self._judge()
         for segment, _, judgments in Contents(self.study).rows(system):
-            usable = [
-                it
-                for it in judgments
-                if it.status is Status.CONFIRMED and it.post_edit is not None and judge in (None, it.judge)
-            ]
-            texts = {it.post_edit or "": it.judge for it in [it for it in usable if it.settled] or usable}
+            own = [it for it in judgments if it.status is Status.CONFIRMED and judge in (None, it.judge)]
+            yield segment, [it for it in own if it.settled] or own
+
+    def _post_edits(self, system: str) -> dict[int, str]:
+        """By segment number."""
+        edits = {}
+        for segment, judgments in self._verdicts(system):
+            texts = {it.post_edit: it.judge for it in judgments if it.post_edit is not None}
             if len(texts) > 1:
                 raise UserError(
                     f"{' and '.join(texts.values())} correct segment {segment.number} differently; "

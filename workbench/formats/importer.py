@@ -51,7 +51,7 @@ class Import:
         settings = archive.settings if archive else Settings(self._languages(path))
         if sample is not None:
             settings = replace(settings, sample=sample)
-        chosen = archive.taxonomy if archive and not taxonomy else load_taxonomy(taxonomy or "koehn")
+        chosen = archive.taxonomy if archive and not taxonomy else load_taxonomy(taxonomy)
         with Study.create(path, settings, chosen) as study:
             yield study
 

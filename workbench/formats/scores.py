@@ -32,7 +32,7 @@ def read(file: InputFile) -> Batch:
     entries: list[Entry] = []
     counts: dict[str, int] = {}
     for number, line in enumerate(file.lines, 1):
-        system, _, text = (part.strip(' "') for part in line.rstrip().rpartition("\t"))
+        system, text = _system_and_score(line)
         index = counts[system] = counts.get(system, -1) + 1
         if index == len(entries):
             entries.append(Entry(file.at(number)))
@@ -43,6 +43,13 @@ def read(file: InputFile) -> Batch:
             f"{file}: its systems have different numbers of lines; each needs one for each segment"
         )
     return Batch(entries)
+
+
+def _system_and_score(line: str) -> tuple[str, str]:
+    """A tab at the end follows a score, as a spreadsheet may leave it, or a system that has none."""
+    system, _, text = (part.strip(' "') for part in line.rstrip().rpartition("\t"))
+    is_score = text.lower() in _ABSENT or re.fullmatch(NUMBER, text)
+    return (text, "") if line.endswith("\t") and not (system or is_score) else (system, text)
 
 
 def _read_comet(file: InputFile) -> Batch:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 from workbench.formats.columns import fold
+from workbench.formats.files import checked
 from workbench.records import Error, Spans
 
 UNCATEGORISED = "Uncategorised"
@@ -66,7 +67,8 @@ def _note(metadata: str) -> str | None:
 
     if not metadata.startswith("{"):
         return metadata.strip() or None
-    note = from_json(metadata).get("note") if '"note"' in metadata else None
+    with checked("its metadata"):
+        note = from_json(metadata).get("note") if '"note"' in metadata else None
     return note if isinstance(note, str) and note else None
 
 

@@ -74,11 +74,12 @@ class _Reader:
                 )
             cells = [*cells, *[""] * (width - len(cells))]
             named = {meaning: cells[at] for meaning, at in columns.named.items() if cells[at] != NULL}
+            outputs = {grid.header[at]: cells[at] for at in systems if cells[at] != NULL}
             cells = ["" if cell == NULL else cell for cell in cells]
             if fold(named.get("severity", "")) == "hotwtest":
                 self._checks += 1
                 continue
-            texts = [named.get("source", "?"), named.get("mt", ""), *(cells[index] for index in systems)]
+            texts = [named.get("source", "?"), named.get("mt", ""), *outputs.values()]
             if not "".join(texts).strip() and not named.get("segment", "").strip().isdecimal():
                 self._textless += 1
                 continue
@@ -87,8 +88,8 @@ class _Reader:
                 for index in columns.references:
                     if cells[index]:
                         self._agree(entry.references, grid.header[index], cells[index], "reference")
-                for index in systems:
-                    self._agree(entry.outputs, grid.header[index], cells[index], "output")
+                for system, text in outputs.items():
+                    self._agree(entry.outputs, system, text, "output")
                 self._take_output(key, entry, named)
             for index in columns.metrics:
                 if (score := parse_score(cells[index], place)) is not None:
@@ -165,7 +166,9 @@ class _Reader:
             else:
                 rating.note = note or rating.note
         elif cells.get("errors", "").strip():
-            marks = [Mark(error, cells.get("source"), mt) for error in spans.listed_errors(cells["errors"])]
+            with checked("its list of errors"):
+                errors = spans.listed_errors(cells["errors"])
+            marks = [Mark(error, cells.get("source"), mt) for error in errors]
             entry.ratings.append(Rating(system, judge, marks, post_edit, note))
         elif post_edit is not None:
             entry.ratings.append(Rating(system, judge, None, post_edit, note))
