@@ -1,7 +1,6 @@
-"""Other programs' JSON and Appraise's CSV, flattened to rows: ESA ratings, Pearmut logs, COMET's scores."""
+"""Other programs' JSON, flattened to rows: ESA ratings, Pearmut logs, COMET's scores."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from mtcore.base.errors import UserError
 from workbench.formats.columns import Columns
 from workbench.formats.entries import Batch
 from workbench.formats.files import InputFile, checked
-from workbench.formats.grids import Grid, delimited
+from workbench.formats.grids import Grid
 from workbench.formats.tables import NULL, read_rows
 from workbench.validation import plural
 
@@ -60,7 +59,7 @@ class _Page(_Model):
     annotation: list[dict[str, _Response] | None]
 
 
-def read_json(file: InputFile) -> Batch:
+def read(file: InputFile) -> Batch:
     objects = list(_unwrapped(file))
     notes = []
     if any("annotation" in keys and "user_id" in keys for _, keys in objects):
@@ -150,26 +149,3 @@ def _in_code_points(span: dict[str, Any], text: str) -> dict[str, Any]:
         return span | {"start_i": "missing", "end_i": "missing"}
     start, end = (len(units[: 2 * offset].decode("utf-16-le", "ignore")) for offset in (start, end))
     return span | {"start_i": start, "end_i": end}
-
-
-def read_appraise(file: InputFile) -> Batch:
-    """Appraise's ESA export has no header and no texts. Its item ids are lines of the test set, from 0."""
-    header = ["judge", "system", "line_id", "lang", "ESA", "document", "errors"]
-    rows, checks = [], 0
-    first = next(filter(str.strip, file.lines), "")
-    for place, cells in delimited(file, max(",;\t", key=first.partition("[")[0].count), 12):
-        if not any(cells):
-            continue
-        if len(cells) < 12 or any(cells[12:]):
-            raise UserError(
-                f"{place}: {plural(len(cells), 'cell')}, where Appraise writes 12; export it again"
-            )
-        judge, system, item, kind, source, target, score, document, is_document, errors = cells[:10]
-        if kind != "TGT" or re.search("#bad|#dup|#incomplete|-tutorial", document):
-            checks += 1
-        elif is_document != "True":
-            rows.append((place, [judge, system, item, f"{source}-{target}", score, document, errors or "[]"]))
-    batch = read_rows(file, [Grid(header, rows)])
-    if checks:
-        batch.notes.append(f"left out {plural(checks, 'row')} that train or test the raters")
-    return batch

@@ -18,11 +18,11 @@ _READERS = {
     "text": "text.read",
     "table": "tables.read",
     "jsonl": "jsonl_reader.read",
-    "json": "campaigns.read_json",
-    "appraise": "campaigns.read_appraise",
-    "wmt-sgml": "wmt.read_sgml",
-    "wmt-xml": "wmt.read_xml",
-    "wmt-jsonl": "wmt.read_jsonl",
+    "json": "campaigns.read",
+    "appraise": "appraise.read",
+    "wmt-sgml": "wmt.sgml.read",
+    "wmt-xml": "wmt.xml.read",
+    "wmt-jsonl": "wmt.jsonl.read",
     "xliff": "xliff.read",
     "tmx": "tmx.read",
     "fairseq": "decoders.read_fairseq",
@@ -48,7 +48,7 @@ def read(file: InputFile) -> Batch | Delivery:
     name = _ALIASES.get(name, name) or detect(file)
     if name not in _READERS:
         raise UserError(f"there is no format '{name}'; choose from {', '.join(_READERS)}")
-    module, function = _READERS[name].split(".")
+    module, function = _READERS[name].rsplit(".", 1)
     reader: Callable[[InputFile], Batch | Delivery] = getattr(
         import_module(f"{__package__}.{module}"), function
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from workbench.formats import corpus, mqm, spreadsheet, text
+from workbench.formats.error_table import error_rows
 from workbench.formats.importer import INLINE_TAGS
 from workbench.records import Judgment, Original, Record, Segment, Status
 from workbench.study import Study
@@ -39,10 +40,10 @@ class Export:
         return mqm.write(self._records(), self.study.segments(), self.study.taxonomy)
 
     def csv(self) -> Iterable[bytes]:
-        return [spreadsheet.to_csv(mqm.error_rows(self._records(), self.study.taxonomy))]
+        return [spreadsheet.to_csv(error_rows(self._records(), self.study.taxonomy))]
 
     def xlsx(self) -> Iterable[bytes]:
-        return [spreadsheet.to_xlsx("Errors", mqm.error_rows(self._records(), self.study.taxonomy))]
+        return [spreadsheet.to_xlsx("Errors", error_rows(self._records(), self.study.taxonomy))]
 
     def text(self) -> Iterable[bytes]:
         system = self._system()

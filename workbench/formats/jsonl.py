@@ -8,12 +8,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from workbench.records import (
-    Error,
-    Judgment,
-    Original,
-    Record,
-)
+from workbench.records import Error, Judgment, Original, Record
 from workbench.study.intake import Delivery
 from workbench.study.schema import MIGRATIONS
 

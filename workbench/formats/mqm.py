@@ -1,33 +1,14 @@
-"""Writing errors a row each: as MQM TSV for WMT's tools, and as a table for spreadsheets."""
+"""Writing MQM TSV for WMT's tools. `tables` reads it."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from workbench.edits.errors import excerpt
 from workbench.formats.spans import marked
-from workbench.formats.spreadsheet import Cell
 from workbench.records import Error, Record, Segment
 from workbench.taxonomy import Taxonomy
 
-_HEADER = (
-    "system",
-    "doc",
-    "doc_id",
-    "seg_id",
-    "rater",
-    "source",
-    "target",
-    "category",
-    "severity",
-    "comment",
-)
-_COLUMNS = (
-    *("system", "segment", "document", "domain", "judge", "group", "category", "severity"),
-    *("wrong words", "corrected words", "source words", "note", "source", "mt", "post_edit"),
-    *("mt_spans", "post_edit_spans", "source_spans"),
-)
+_HEADER = b"system\tdoc\tdoc_id\tseg_id\trater\tsource\ttarget\tcategory\tseverity\tcomment\n"
 
 
 def write(records: Iterable[Record], segments: Sequence[Segment], taxonomy: Taxonomy) -> Iterator[bytes]:
@@ -38,7 +19,7 @@ def write(records: Iterable[Record], segments: Sequence[Segment], taxonomy: Taxo
         seen[segment.document] += 1
         positions[segment.number] = seen[segment.document]
     names = {category.name: category.mqm or category.name for category in taxonomy.categories}
-    yield _line(_HEADER)
+    yield _HEADER
     for record in records:
         if (judgment := record.judgment) is None:
             continue
@@ -55,25 +36,3 @@ def write(records: Iterable[Record], segments: Sequence[Segment], taxonomy: Taxo
 
 def _line(cells: Iterable[object]) -> bytes:
     return "\t".join(re.sub("[\t\r\n]", " ", "" if it is None else str(it)) for it in cells).encode() + b"\n"
-
-
-def error_rows(records: Iterable[Record], taxonomy: Taxonomy) -> Iterator[Sequence[Cell]]:
-    groups: dict[str | None, list[str]] = {}
-    for group, members in taxonomy.groups.items():
-        for member in members:
-            groups.setdefault(taxonomy.by_id[member].name, []).append(group)
-    yield _COLUMNS
-    for record in records:
-        if (judgment := record.judgment) is None:
-            continue
-        segment = record.segment
-        texts = judgment.mt, judgment.post_edit or "", segment.source
-        for error in judgment.errors:
-            spans = error.mt_spans, error.post_edit_spans, error.source_spans
-            yield [
-                *(record.system, segment.number, segment.document, segment.domain, judgment.judge),
-                *("; ".join(groups.get(error.category, ())), error.category, error.severity),
-                *map(excerpt, texts, spans),
-                *(error.note, segment.source, judgment.mt, judgment.post_edit),
-                *(json.dumps(it) if it else None for it in spans),
-            ]
