@@ -11,7 +11,7 @@ from workbench.analysis.preferences import sign_test
 from workbench.records import Error, Judgment, Outcome, Preference
 from workbench.report.layout import lay_out
 from workbench.report.value import build_report
-from workbench.study.verdicts import Mark
+from workbench.study.marks import Mark
 
 NOUN, VERB = "Wrong content word - noun", "Wrong content word - verb"
 TEXT = "one two three four"

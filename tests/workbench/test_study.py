@@ -26,7 +26,7 @@ def test_revisions_form_a_chain_and_the_newest_stands(study):
 
 
 def test_a_revision_from_a_fast_clock_can_still_be_revised(study):
-    study.judgments.adopt(CLEAN, Revision("elsewhere", None, datetime(2999, 1, 1, tzinfo=UTC)))
+    study.judgments.adopt_all([(CLEAN, Revision("elsewhere", None, datetime(2999, 1, 1, tzinfo=UTC)))])
     study.judgments.save(FAULTY)
     assert study.judgments.current() == [FAULTY]
 

@@ -16,7 +16,8 @@ from workbench.analysis.ledger import Indices, Ledger, number_distinct, severity
 from workbench.analysis.ngrams import divide
 from workbench.analysis.tally import UNTAGGED
 from workbench.records import Spans, Status
-from workbench.study.verdicts import Mark, Verdict
+from workbench.study.marks import Mark
+from workbench.study.verdicts import Verdict
 
 UNMARKED = "(not marked)"
 

@@ -7,15 +7,14 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-import msgspec
-
 from mtcore.base.progress import Progress
 from workbench.analysis.ledger import Entry, Ledger
 from workbench.analysis.tally import Tally
 from workbench.records import Status
 from workbench.study import Study
+from workbench.study.marks import Mark, decode_marks, encode_marks
 from workbench.study.statistics import digest
-from workbench.study.verdicts import Mark, Verdict, decode_marks
+from workbench.study.verdicts import Verdict
 
 Triple = tuple[str, str, str]
 
@@ -89,7 +88,7 @@ def _suggested(study: Study, triples: Sequence[Triple], progress: Progress) -> d
                     Mark(identifiers.get(it.category or "", ""), it.mt_spans, it.post_edit_spans)
                     for it in errors
                 ]
-                fresh[keys[triple]] = msgspec.json.encode(marks)
+                fresh[keys[triple]] = encode_marks(marks)
                 advance(1)
         if not watch.noted:
             study.statistics.store(label, fresh)

@@ -11,8 +11,8 @@ from workbench.judging.worksheet import noted
 from workbench.records import Judgment, Segment, Status
 from workbench.study import Study
 from workbench.study.judgments import Thread, prevailing, thread_of
+from workbench.study.marks import Mark
 from workbench.study.threads import rivals_of
-from workbench.study.verdicts import Mark
 
 SETTLED = "(settled)"
 """The judge of a settlement. Under a person's own name it would displace their original."""

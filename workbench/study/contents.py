@@ -22,38 +22,38 @@ class Contents:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._judgments: defaultdict[int, list[Judgment]] = defaultdict(list)
+        self._judgments: defaultdict[tuple[int, str], list[Judgment]] = defaultdict(list)
         for judgment in study.judgments.current():
-            self._judgments[judgment.segment].append(judgment)
+            self._judgments[judgment.segment, judgment.mt].append(judgment)
         self.segments = study.segments()
 
     def rows(self, system: str) -> list[Row]:
         outputs = self._study.outputs(system)
         return [
-            Row(segment, output, prevailing(self._judgments[segment.number], system, output.text))
+            Row(
+                segment, output, prevailing(self._judgments[segment.number, output.text], system, output.text)
+            )
             for segment in self.segments
             if (output := outputs.get(segment.number))
         ]
 
     def records(self, systems: Sequence[str]) -> Iterator[Record]:
         """One for each judgment or draft, and one for each output or segment that has none."""
-        languages = self._study.settings.languages
+        languages, place = self._study.settings.languages, str(self._study.path)
         untranslated = {segment.number: segment for segment in self.segments}
         for system in systems:
             metrics = self._study.scores(system).items()
             for segment, output, judgments in self.rows(system):
                 untranslated.pop(segment.number, None)
                 scores = {metric: it[segment.number] for metric, it in metrics if segment.number in it}
-                drafts = [
-                    judgment
-                    for judgment in self._judgments[segment.number]
-                    if judgment.status is Status.DRAFT and judgment.mt == output.text
-                ]
+                drafts = (
+                    it for it in self._judgments[segment.number, output.text] if it.status is Status.DRAFT
+                )
                 shown: list[Judgment | None] = [*judgments, *drafts]
                 for judgment in shown or [None]:
-                    yield Record(segment, system, output, judgment, languages, scores=scores)
+                    yield Record(segment, system, output, judgment, languages, place, scores)
         for segment in untranslated.values():
-            yield Record(segment, languages=languages)
+            yield Record(segment, languages=languages, place=place)
 
 
 def export_records(

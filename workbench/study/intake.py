@@ -156,9 +156,8 @@ class _Intake:
         columns: defaultdict[tuple[str, str], dict[int, float]] = defaultdict(dict)
         for record in self._delivery.records:
             for metric, value in record.scores.items():
-                columns[self._system(record.system or "", record.place), metric][record.segment.number] = (
-                    value
-                )
+                system = self._system(record.system or "", record.place)
+                columns[system, metric][record.segment.number] = value
         for (system, spelled), values in columns.items():
             with _at(self._delivery.name):
                 metric = clean_name(spelled, "metric")

@@ -12,9 +12,10 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from workbench.records import Error, Judgment, Revision, Spans, Status
+from workbench.records import Error, Judgment, Revision, Status
 from workbench.study.categories import Categories
 from workbench.study.database import Database, Parameters, to_json, to_timestamp
+from workbench.study.marks import Mark, decode_marks, encode_marks
 
 Thread = tuple[int, str, str, str | None]
 TICK = timedelta(microseconds=1)
@@ -90,14 +91,11 @@ class Judgments:
             )
             parent = Revision(newest[0][0], None, datetime.fromisoformat(newest[0][1])) if newest else None
             revision = successor(parent)
-            self.adopt(judgment, revision)
+            self.adopt_all([(judgment, revision)])
         return replace(judgment, revision=revision)
 
-    def adopt(self, judgment: Judgment, revision: Revision) -> None:
-        """Store a revision under the id, parent and time that it already has."""
-        self.adopt_all([(judgment, revision)])
-
     def adopt_all(self, revisions: Iterable[tuple[Judgment, Revision]]) -> None:
+        """Store revisions under the ids, parents and times that they already have."""
         self._database.run_many(_INSERT, [self._row(*pair) for pair in revisions])
 
     def _row(self, judgment: Judgment, revision: Revision) -> Parameters:
@@ -105,7 +103,7 @@ class Judgments:
             *thread_of(judgment),
             judgment.status.value,
             judgment.post_edit,
-            to_json([self._encode(error) for error in judgment.errors]),
+            encode_marks(list(map(self._mark, judgment.errors))).decode(),
             judgment.settled,
             judgment.note,
             judgment.seconds,
@@ -128,7 +126,7 @@ class Judgments:
             judge,
             Status(status),
             post_edit,
-            tuple(map(self._decode, json.loads(errors))),
+            tuple(map(self._error, decode_marks(errors))),
             system,
             bool(settled),
             note,
@@ -138,28 +136,14 @@ class Judgments:
             Revision(identifier, parent, datetime.fromisoformat(time)),
         )
 
-    def _encode(self, error: Error) -> dict[str, Any]:
-        stored = {
-            "category": error.category and self._categories.id_of(error.category),
-            "mt": error.mt_spans,
-            "post_edit": error.post_edit_spans,
-            "source": error.source_spans,
-            "severity": error.severity,
-            "note": error.note,
-            "extra": error.extra,
-        }
-        return {key: value for key, value in stored.items() if value not in (None, (), {})}
+    def _mark(self, error: Error) -> Mark:
+        category = self._categories.id_of(error.category) if error.category else ""
+        spans = error.mt_spans, error.post_edit_spans, error.source_spans
+        return Mark(category, *spans, error.severity, error.note, error.extra or None)
 
-    def _decode(self, stored: dict[str, Any]) -> Error:
-        return Error(
-            self._categories.name_of(stored["category"]) if "category" in stored else None,
-            _spans(stored.get("mt", ())),
-            _spans(stored.get("post_edit", ())),
-            _spans(stored.get("source", ())),
-            stored.get("severity"),
-            stored.get("note"),
-            stored.get("extra", {}),
-        )
+    def _error(self, mark: Mark) -> Error:
+        name = self._categories.name_of(mark.category) if mark.category else None
+        return Error(name, mark.mt, mark.post_edit, mark.source, mark.severity, mark.note, mark.extra or {})
 
 
 def prevailing(judgments: Iterable[Judgment], system: str, mt: str) -> list[Judgment]:
@@ -194,7 +178,3 @@ def successor(parent: Revision | None) -> Revision:
 
 def thread_of(judgment: Judgment) -> Thread:
     return judgment.segment, judgment.judge, judgment.mt, judgment.system
-
-
-def _spans(pairs: Iterable[list[int]]) -> Spans:
-    return tuple([(start, end) for start, end in pairs])

@@ -17,9 +17,7 @@ def merge(study: Study, copies: Sequence[Path]) -> list[Added]:
     deliveries = []
     for path in copies:
         with Study.open(path, read_only=True) as copy:
-            delivery = whole_study(copy)
-        records = [replace(record, place=str(path)) for record in delivery.records]
-        deliveries.append(replace(delivery, records=records))
+            deliveries.append(whole_study(copy))
     with study.transaction():
         return [_merge_one(study, delivery) for delivery in deliveries]
 

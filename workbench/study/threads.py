@@ -97,6 +97,8 @@ class Threads:
 
 def rivals_of(standing: Judgment, thread: Sequence[Judgment]) -> list[Judgment]:
     """The verdicts that differ from the standing one and were never revised: other copies' work."""
+    if len(thread) < 2:
+        return []
     own = _own(thread)
     parents = {_revision(it).parent for it in own}
     revised = parents | {_revision(it).parent for it in thread if _revision(it).id in parents}

@@ -7,23 +7,12 @@ from typing import Any
 
 import msgspec
 
-from workbench.records import Error, Spans, Status
+from workbench.records import Error, Status
 from workbench.study.database import to_json
+from workbench.study.marks import Mark, decode_marks
 from workbench.study.study import Study
 
 _COLUMNS = "segment, mt, judge, status, post_edit, errors, system, settled, seconds, keystrokes, extra"
-
-
-class Mark(msgspec.Struct, gc=False):
-    """An error as it is stored."""
-
-    category: str = ""
-    """The category's id, or empty while it has none."""
-    mt: Spans = ()
-    post_edit: Spans = ()
-    source: Spans = ()
-    severity: str | None = None
-    note: str | None = None
 
 
 class Verdict(msgspec.Struct, gc=False):
@@ -47,9 +36,6 @@ class Verdict(msgspec.Struct, gc=False):
 def errors_of(verdict: Verdict) -> list[Error]:
     """Each with its category's id for a name."""
     return [Error(it.category, it.mt, it.post_edit) for it in verdict.errors]
-
-
-decode_marks = msgspec.json.Decoder(tuple[Mark, ...]).decode
 
 
 def read_verdicts(study: Study) -> list[Verdict]:
