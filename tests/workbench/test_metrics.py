@@ -52,6 +52,9 @@ def test_edits_are_sacrebleus_inside_and_outside_its_band():
         output, reference = (rng.choices(range(size), k=rng.randrange(size)) for _ in range(2))
         assert count_edits(output, reference) == translation_edit_rate(output, reference)[0]
     words = list(range(60))
+    for size in (11, 12, 30):  # No shift can help these.
+        for output in (words[size:], [-1] * size + words, [-1] * size + words[size:]):
+            assert count_edits(output, words) == translation_edit_rate(output, words)[0]
     for output, reference in [(words[30:] + words[:30], words), (words[:20], words), (words, words[45:])]:
         assert count_edits(output, reference) == translation_edit_rate(output, reference)[0]
 

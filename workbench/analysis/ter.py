@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein, Prefix
+from rapidfuzz.distance import LCSseq, Levenshtein, Prefix
 from sacrebleu.metrics.lib_ter import translation_edit_rate
 
 _BAND = 25
@@ -33,6 +33,10 @@ def count_edits(output: list[str], reference: list[str]) -> int:
         return abs(len(output) - len(reference))
     letters = {word: chr(code) for code, word in enumerate(dict.fromkeys(output + reference))}
     words, wanted = ("".join(map(letters.__getitem__, text)) for text in (output, reference))
+    # No shift helps where the edits only replace words that the two do not share. So few stay in the band.
+    unshared = max(len(words), len(wanted)) - LCSseq.similarity(sorted(words), sorted(wanted))
+    if Levenshtein.distance(words, wanted) == unshared < _BAND // 2:
+        return unshared
     places: defaultdict[str, list[int]] = defaultdict(list)
     for place, word in enumerate(wanted):
         places[word].append(place)
