@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
 
 from mtcore.text.lines import read_lines
-from workbench.analysis.carry.fates import Sequel, is_fully_edited
+from workbench.analysis.carry.fates import Sequel, is_fully_edited, may_persist
 from workbench.analysis.carry.proposal import carry, carry_in
 from workbench.analysis.carry.trace import _nearest_mixture
+from workbench.edits.diff import keys
 from workbench.edits.errors import complete, excerpt
 from workbench.edits.tokens import tokenise
 from workbench.judging.worksheet import Item, Worksheet
@@ -176,6 +177,15 @@ def test_a_carried_judgment_is_always_well_formed(mt, post_edit, output):
             ]
             assert words[0] == words[1] or len(words[0]) >= 4
         assert judgment.errors or corrected.split() == output.split() or not tokenise(output)
+
+
+@given(sentences, sentences, sentences)
+def test_the_quick_look_passes_every_error_that_persists(mt, post_edit, output):
+    errors = judged(mt, post_edit).errors
+    for error, (fate, spans, _) in zip(errors, Sequel(mt, post_edit, errors, output).followed, strict=True):
+        there = {key for start, end in spans for key in keys(tokenise(output[start:end]))}
+        assert fate != "persisting" or may_persist(mt, error.mt_spans, there)
+    assert not may_persist(MT, ((8, 10),), {"for", "good"})
 
 
 @pytest.mark.parametrize("pair", ["ro-en", "en-zh"])

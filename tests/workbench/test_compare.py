@@ -177,6 +177,9 @@ def test_a_regression_fails_the_run(versions, workbench):
     assert "Of 4 changed segments: 2 known to be worse, 3 not judged." in result.err
     study.judgments.save(Judgment(2, f"{ON} Now.", "a"))
     assert [it.segment for it in build_comparison(study, "v2", "v3").regressions] == [1]
+    judge(study, "v3", [2])
+    [_, marked_again] = build_comparison(study, "v2", "v3").regressions
+    assert f"back from v1: {PREPOSITION}, 'on'" in marked_again.reasons
 
 
 def test_python_gets_the_same_comparison(versions, workbench):

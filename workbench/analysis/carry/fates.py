@@ -1,14 +1,14 @@
 """What became of each error of a judgment in a new output."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from workbench.analysis.carry.trace import Trace
-from workbench.edits.diff import find_edits, within
-from workbench.edits.errors import covers, excerpt
-from workbench.edits.tokens import span_of
+from workbench.edits.diff import find_edits, keys, within
+from workbench.edits.errors import edits_of, excerpt
+from workbench.edits.tokens import span_of, tokenise
 from workbench.records import Error, Spans
 
 # A long error persists though a word in it has changed.
@@ -47,9 +47,10 @@ class Sequel:
     @cached_property
     def edits(self) -> list[list[int]]:
         """The steps of each error's edits."""
-        steps = [(index, step.edit) for index, step in enumerate(self.trace.steps) if step.edit]
-        owned = [[(index, edit) for index, edit in steps if covers(it, edit)] for it in self.errors]
-        return [[at for at, edit in own if not edit.incidental] or [at for at, _ in own] for own in owned]
+        steps = {step.edit: index for index, step in enumerate(self.trace.steps) if step.edit}
+        edits = list(steps)
+        owned = (edits_of(error, edits) for error in self.errors)
+        return [[steps[it] for it in own if not it.incidental] or [steps[it] for it in own] for own in owned]
 
     @cached_property
     def followed(self) -> list[Followed]:
@@ -129,10 +130,18 @@ class Sequel:
         return tuple(span_of(self.trace.old, within(self.trace.old, span)) for span in spans)
 
 
+def may_persist(mt: str, spans: Spans, words: Set[str]) -> bool:
+    """A quick look, with no trace: a short error cannot persist in `words` that lack all its own keys."""
+    tokens = tokenise(mt)
+    places = [within(tokens, span) for span in spans]
+    wrong = keys(tokens[at] for place in places for at in place)
+    return not (all(places) and 0 < len(wrong) < _LONG and words.isdisjoint(wrong))
+
+
 def is_fully_edited(mt: str, post_edit: str, errors: Sequence[Error]) -> bool:
     """Whether each marked error was edited, so that the judge has vouched for the post-edit."""
     edits = find_edits(mt, post_edit, errors) if errors else ()
-    return all(any(covers(it, edit) for edit in edits) or _is_respaced(it, mt, post_edit) for it in errors)
+    return all(edits_of(it, edits) or _is_respaced(it, mt, post_edit) for it in errors)
 
 
 def _is_respaced(error: Error, mt: str, post_edit: str) -> bool:

@@ -1,12 +1,14 @@
 """Error by error: what a new version fixed, kept and brought, and where it is known to be worse."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from workbench.analysis.carry.fates import Fate, Sequel
+from workbench.analysis.carry.fates import Fate, Sequel, may_persist
 from workbench.analysis.tally import Tally, tidy
+from workbench.edits.diff import keys, within
 from workbench.edits.errors import excerpt
+from workbench.edits.tokens import tokenise
 from workbench.records import Spans
 from workbench.study.verdicts import Verdict, errors_of
 
@@ -109,20 +111,17 @@ class Changes:
     def _returned(self, place: int) -> Iterator[tuple[str, str]]:
         """Each error that the old version was rid of and the new one has again, with where it was."""
         before, after = self._before[place], self._after[place]
+        marked = None
+        if judged := self._new.get(place):
+            marked = [it.verdict.errors[at].mt for it in judged for at in it.categories]
         for name, opinions in self._earlier.items():
             for earlier in opinions.get(place, ()):
                 if not earlier.categories or earlier.verdict.mt == before:
                     continue
-                then, now = earlier.sequel(before), earlier.sequel(after)
-                for position, category in earlier.categories.items():
-                    fate, spans, _ = now.followed[position]
-                    if fate is not Fate.PERSISTING:
-                        continue
-                    # A judge who has seen the new output has the last word.
-                    judged = self._new.get(place)
-                    is_back = _is_marked(judged, spans) if judged else now.is_undisturbed(position)
-                    if is_back and self._was_gone(place, then.followed[position].fate, category):
-                        words = excerpt(after, spans)
+                then = earlier.sequel(before)
+                for position, spans in _recurring(earlier, after, marked):
+                    category, words = earlier.categories[position], excerpt(after, spans)
+                    if self._was_gone(place, then.followed[position].fate, category):
                         yield f"{category}, '{words}'" if words else category, name
 
     def _was_gone(self, place: int, fate: Fate, category: str) -> bool:
@@ -143,8 +142,27 @@ def _opinions(tally: Tally) -> dict[int, list[Opinion]]:
     return opinions
 
 
-def _is_marked(opinions: Sequence[Opinion], spans: Spans) -> bool:
-    return any(_overlap(it.verdict.errors[at].mt, spans) for it in opinions for at in it.categories)
+def _recurring(earlier: Opinion, output: str, marked: Sequence[Spans] | None) -> Iterator[tuple[int, Spans]]:
+    """The errors that the output has too. If a judge has seen it, what they `marked` has the last word."""
+    sequel, positions = earlier.sequel(output), list(earlier.categories)
+    if marked is not None:
+        words = _words_at(output, marked)
+        positions = [
+            at for at in positions if marked and may_persist(sequel.mt, sequel.errors[at].mt_spans, words)
+        ]
+    for at in positions:
+        fate, spans, _ = sequel.followed[at]
+        if fate is Fate.PERSISTING and (
+            sequel.is_undisturbed(at) if marked is None else any(_overlap(it, spans) for it in marked)
+        ):
+            yield at, spans
+
+
+def _words_at(text: str, errors: Iterable[Spans]) -> set[str]:
+    """The keys of the tokens that overlap these errors, or touch them."""
+    tokens = tokenise(text)
+    places = (within(tokens, (start - 1, end + 1)) for spans in errors for start, end in spans)
+    return set(keys(tokens[at] for place in places for at in place))
 
 
 def _overlap(first: Spans, second: Spans) -> bool:
