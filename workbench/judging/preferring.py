@@ -34,13 +34,12 @@ class Standings:
         self._games: Counter[str] = Counter()
         self._meetings: Counter[frozenset[str]] = Counter()
 
-    def add(self, preference: Preference, times: int = 1) -> None:
-        assert preference.outcome
-        points = _POINTS[preference.outcome]
-        for system, won in ((preference.first, points), (preference.second, 1 - points)):
+    def add(self, first: str, second: str, outcome: Outcome | None, times: int = 1) -> None:
+        assert outcome
+        for system, won in ((first, _POINTS[outcome]), (second, 1 - _POINTS[outcome])):
             self._points[system] += times * won
             self._games[system] += times
-        self._meetings[_systems_of(preference)] += times
+        self._meetings[frozenset((first, second))] += times
 
     def worth(self, first: str, second: str) -> float:
         """High for systems that have seldom met, and whose order is still in doubt."""
@@ -70,15 +69,17 @@ class Preferring:
             raise UserError("a preference needs two systems; add another with 'workbench add'")
         self.effort = Effort()
         self._study, self._systems = study, systems
-        everyone = [it for it in study.preferences.current() if {it.first, it.second} <= {*systems}]
-        self._judge = next((it.judge for it in everyone if it.judge.casefold() == judge.casefold()), judge)
+        self._judge, self._standings = judge, Standings()
+        for name, first, second, outcome, times in study.preferences.totals():
+            if {first, second} <= {*systems}:
+                self._standings.add(first, second, outcome, times)
+                if name.casefold() == judge.casefold():
+                    self._judge = name
         self._order = Queue(study, judge, systems).numbers()
-        self._standings = Standings()
         self._answers: defaultdict[int, dict[frozenset[str], Preference]] = defaultdict(dict)
-        for preference in everyone:
-            self._standings.add(preference)
-            if preference.judge == self._judge:
-                self._answers[preference.segment][_systems_of(preference)] = preference
+        for preference in study.preferences.current(self._judge):
+            if (pair := _systems_of(preference)) <= {*systems}:
+                self._answers[preference.segment][pair] = preference
         self._undo: list[tuple[_Turn, list[Preference]]] = []
         self._turn = self._look_ahead(0)
         if self._turn.pair is None:
@@ -122,7 +123,7 @@ class Preferring:
                 self._study.preferences.withdraw(preference)
         for preference in saved:
             del self._answers[preference.segment][_systems_of(preference)]
-            self._standings.add(preference, -1)
+            self._standings.add(preference.first, preference.second, preference.outcome, -1)
         self._undo.pop()
         self._show(turn)
         return True
@@ -137,7 +138,7 @@ class Preferring:
             saved = list(map(self._study.preferences.save, preferences))
         for preference in saved:
             self._answers[preference.segment][_systems_of(preference)] = preference
-            self._standings.add(preference)
+            self._standings.add(preference.first, preference.second, preference.outcome)
         return saved
 
     def _look_ahead(self, start: int) -> _Turn:

@@ -16,12 +16,12 @@ from workbench.records import Error, Judgment, Revision, Status
 from workbench.study.categories import Categories
 from workbench.study.database import Database, Parameters, to_json, to_timestamp
 from workbench.study.marks import Mark, decode_marks, encode_marks
+from workbench.study.schema import SYSTEM_ID
 
 Thread = tuple[int, str, str, str | None]
 TICK = timedelta(microseconds=1)
 
-_SYSTEM_ID = "(SELECT id FROM systems WHERE name = ?)"
-_THREAD = f"segment = ? AND judge = ? AND mt = ? AND system IS {_SYSTEM_ID}"
+_THREAD = f"segment = ? AND judge = ? AND mt = ? AND system IS {SYSTEM_ID}"
 _SELECT = """
     SELECT segment, mt, judge, status, post_edit, errors, (SELECT name FROM systems WHERE id = system),
            settled, note, seconds, keystrokes, extra, id, parent, time
@@ -29,7 +29,7 @@ _SELECT = """
 _INSERT = f"""
     INSERT INTO revisions (segment, judge, mt, system, status, post_edit, errors,
                            settled, note, seconds, keystrokes, extra, id, parent, time)
-    VALUES (?, ?, ?, {_SYSTEM_ID}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    VALUES (?, ?, ?, {SYSTEM_ID}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
 
 
@@ -65,7 +65,7 @@ class Judgments:
     def count_confirmed(self, system: str) -> int:
         """The system's outputs whose text a judge has confirmed a judgment of."""
         judged = "SELECT 1 FROM heads WHERE segment = outputs.segment AND mt = text AND status = 'confirmed'"
-        query = f"SELECT count(*) FROM outputs WHERE system = {_SYSTEM_ID} AND EXISTS ({judged})"
+        query = f"SELECT count(*) FROM outputs WHERE system = {SYSTEM_ID} AND EXISTS ({judged})"
         return int(self._database.value(query, [system]))
 
     def known_ids(self, identifiers: Iterable[str]) -> set[str]:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from workbench.records import Outcome, Preference
 from workbench.study.database import Database, Parameters, to_timestamp
+from workbench.study.schema import SYSTEM_ID
 
-_SYSTEM_ID = "(SELECT id FROM systems WHERE name = ?)"
 _STANDING = "outcome IS NOT NULL AND id NOT IN (SELECT parent FROM preferences WHERE parent IS NOT NULL)"
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 
@@ -21,6 +21,15 @@ class Preferences:
         if judge is None:
             return self._read(_STANDING)
         return self._read(f"{_STANDING} AND judge = ?", [judge])
+
+    def totals(self) -> list[tuple[str, str, str, Outcome, int]]:
+        """How many current ones there are of each judge, two systems and outcome."""
+        names = self._names()
+        rows = self._database.run(
+            "SELECT judge, first, second, outcome, count(*) FROM preferences "
+            f"WHERE {_STANDING} GROUP BY judge, first, second, outcome"
+        )
+        return [(judge, names[one], names[other], Outcome(it), size) for judge, one, other, it, size in rows]
 
     def history(self) -> list[Preference]:
         return self._read("TRUE")
@@ -41,7 +50,7 @@ class Preferences:
             self._database.run_many(
                 "INSERT INTO preferences "
                 "(segment, judge, first, second, outcome, ranking, seconds, id, parent, time) "
-                f"VALUES (?, ?, {_SYSTEM_ID}, {_SYSTEM_ID}, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+                f"VALUES (?, ?, {SYSTEM_ID}, {SYSTEM_ID}, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
                 ((*it[:-1], it.time and to_timestamp(it.time)) for it in preferences),
             )
             return self._count() - before
@@ -49,8 +58,11 @@ class Preferences:
     def _count(self) -> int:
         return int(self._database.value("SELECT count(*) FROM preferences"))
 
+    def _names(self) -> dict[int, str]:
+        return dict(self._database.run("SELECT id, name FROM systems"))
+
     def _read(self, condition: str, parameters: Parameters = ()) -> list[Preference]:
-        names = dict(self._database.run("SELECT id, name FROM systems"))
+        names = self._names()
         rows = self._database.run(
             "SELECT segment, judge, first, second, outcome, ranking, seconds, id, parent, time "
             f"FROM preferences WHERE {condition} ORDER BY time, segment, id",

@@ -5,6 +5,7 @@ version beside the others in tests/workbench/studies.
 """
 
 APPLICATION_ID = int.from_bytes(b"MTWB")
+SYSTEM_ID = "(SELECT id FROM systems WHERE name = ?)"
 
 _VERSION_1 = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",  # Values are JSON.

@@ -16,6 +16,7 @@ from workbench.study.categories import Categories
 from workbench.study.database import DAMAGED, Database, to_json, to_timestamp
 from workbench.study.judgments import Judgments
 from workbench.study.preferences import Preferences
+from workbench.study.schema import SYSTEM_ID
 from workbench.study.statistics import Statistics, digest
 from workbench.taxonomy import Taxonomy
 from workbench.validation import clean_name
@@ -234,7 +235,7 @@ class Study:
 
     def put_scores(self, system: str, metric: str, values: Mapping[int, float]) -> None:
         self.database.run_many(
-            "INSERT OR REPLACE INTO scores VALUES ((SELECT id FROM systems WHERE name = ?), ?, ?, ?)",
+            f"INSERT OR REPLACE INTO scores VALUES ({SYSTEM_ID}, ?, ?, ?)",
             ((system, number, metric, value) for number, value in values.items()),
         )
 
