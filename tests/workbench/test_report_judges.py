@@ -50,6 +50,15 @@ def test_agreement_worked_by_hand(make_study):
         assert cell.number.value in (len(cell.examples()), sum(len(hit.focus) for hit in cell.examples()))
 
 
+def test_an_output_that_two_judges_only_wrote_as_a_post_edit_is_no_agreement(make_study):
+    study = make_study(["s"], [], old=["one too"], new=["one two"])
+    for judge in "ab":
+        errors = (Error(NOUN, ((4, 7),), ((4, 7),)),)
+        study.judgments.save(Judgment(1, "one too", judge, post_edit="one two", errors=errors))
+    report = build_report(study)
+    assert (report.systems["new"].judged, report.agreement.overall.pairs) == (1, 1)
+
+
 def test_errors_match_one_to_one():
     def errors(*spans):
         return dict(enumerate(Mark(mt=(span,)) for span in spans))

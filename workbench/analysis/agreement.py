@@ -166,12 +166,17 @@ def _shared(ours: Spans, theirs: Spans) -> float:
 
 
 def _meetings(ledger: Ledger) -> Iterator[Meeting]:
-    """Each once, however many systems share the output. A settled judgment has seen the others."""
+    """Each once, however many systems share the output.
+
+    A settled judgment has seen the others, and an implied one has not seen the output.
+    """
     seen = set()
     for system, entries in ledger.entries.items():
         for place, _, verdicts in entries:
             if len(verdicts) > 1:
-                own = [it for it in verdicts if it.status is Status.CONFIRMED and not it.settled]
+                own = [
+                    it for it in verdicts if it.status is Status.CONFIRMED and not (it.settled or it.implied)
+                ]
                 for first, second in combinations(own, 2):
                     if (key := (id(first), id(second))) not in seen:
                         seen.add(key)
