@@ -59,6 +59,16 @@ async def test_an_edit_of_another_judges_example_keeps_their_original(study):
     assert verdicts(study) == {"ben": [PREPOSITION], "(settled)": [NOUN]}
 
 
+async def test_a_preference_with_no_output_has_nothing_to_edit(study):
+    study.add_system("unseen", {}, {})
+    study.add_system("unheard", {}, {})
+    study.preferences.save(Preference(1, "ben", "unseen", "unheard", Outcome.BETTER))
+    write_options(study, Options(show_systems=True))
+    async with judging(study) as pilot:
+        await statistics(pilot, "ctrl+g", *"human", "enter", "enter", "enter")
+        assert "there is no translation of segment 1" in shown(pilot)
+
+
 async def test_the_judging_screen_has_what_was_edited_in_an_example(study):
     judge(study, "a", ON)
     async with judging(study) as pilot:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from mtcore.base.errors import UserError
 from mtcore.base.terminal import printable
 from workbench.analysis.examples import Example
 from workbench.judging.disputes import hearings
@@ -86,7 +87,9 @@ class RevisionScreen(JudgingScreen):
 def revision_of(app: "WorkbenchApp", example: Example) -> RevisionScreen:
     """One's own judgment is revised. A change to another's is a settlement, so that the original stays."""
     main, (number, system, judge) = app.session, example[:3]
-    [heard] = hearings(main.study, number, [system])
+    heard = next(hearings(main.study, number, [system]), None)
+    if heard is None:  # An imported preference may come without the outputs.
+        raise UserError(f"there is no translation of segment {number}")
     shown = sorted(heard.sides, key=lambda it: (it.judge != judge, it.judge != main.judge))
     theirs = heard.settlement or next(iter(shown), None)
     if theirs is None or (theirs.judge == main.judge and not theirs.settled):
