@@ -11,12 +11,14 @@ from scipy import stats
 
 import workbench as api
 from mtcore.base.errors import UserError
+from workbench.analysis import ledger
 from workbench.analysis.intervals import rates
 from workbench.analysis.sampling import follows_order
 from workbench.analysis.significance import student_p
 from workbench.edits import suggest
 from workbench.records import Error, Judgment, Output, Segment, Status
 from workbench.report.layout import lay_out
+from workbench.report.value import build_report
 from workbench.study.verdicts import read_verdicts
 
 NOUN, VERB = "Wrong content word - noun", "Wrong content word - verb"
@@ -198,7 +200,7 @@ def test_the_bulk_reader_finds_what_the_study_holds(study):
             held = {it.post_edit: len(it.errors) for it in study.judgments.current() if it.status != "draft"}
             assert {it.post_edit: len(it.errors) for it in read_verdicts(study)} == held
     marks = {msgspec.structs.astuple(mark) for it in read_verdicts(study) for mark in it.errors}
-    assert marks == {("wrong-noun", ((0, 1),), (), ((1, 2),), "minor", "why")}
+    assert marks == {("wrong-noun", ((0, 1),), (), ((1, 2),), "minor", "why", None)}
 
 
 def test_one_segment_out_of_turn_leaves_a_sample_fair_and_several_do_not():
@@ -226,3 +228,16 @@ def test_report_and_compare_give_one_p_for_one_difference(make_study):
     for name, shift in (("errors_per_sentence", compared.rate), ("mqm", compared.mqm)):
         value, interval, p = figures[name].differences["y"]
         assert (value, *interval, p) == pytest.approx((*shift.change, shift.p)) and 0 < p < 1
+
+
+def test_a_report_survives_an_import_while_it_reads(make_study, monkeypatch):
+    study = make_study(["eins"], [], base=["one"])
+
+    def read_and_import(study):
+        verdicts = read_verdicts(study)
+        study.put_segments([Segment(2, "zwei")])
+        study.add_outputs("base", {2: Output("two")})
+        return verdicts
+
+    monkeypatch.setattr(ledger, "read_verdicts", read_and_import)
+    assert build_report(study).systems["base"].segments == 1

@@ -45,20 +45,20 @@ class Ledger:
     def __init__(self, study: Study, selection: Selection | None = None) -> None:
         selection = selection or Selection()
         self.languages = study.settings.languages
-        self.segments = study.segments()
-        self.places = {segment.number: place for place, segment in enumerate(self.segments)}
         self.versions = {system.name: system for system in study.select_systems(selection.systems)}
         self.systems = list(self.versions)
         self.scores = {system: study.scores(system) for system in self.systems}
+        outputs = {system: read_outputs(study, system) for system in self.systems}
         verdicts = read_verdicts(study)
-        study.categories.forget()  # A judge may have added a category since it was read.
-        self.taxonomy = study.taxonomy
+        # Others may be adding to the study, so what the rest refers to is read last.
+        study.categories.forget()
+        self.taxonomy, self.segments = study.taxonomy, study.segments()
+        self.places = {segment.number: place for place, segment in enumerate(self.segments)}
         self.selection = self._as_known(selection, verdicts, study)
         judged: defaultdict[Text, list[Verdict]] = defaultdict(list)
         for verdict in verdicts:
             if not self.selection.judges or verdict.judge in self.selection.judges:
                 judged[verdict.segment, verdict.mt].append(verdict)
-        outputs = {system: read_outputs(study, system) for system in self.systems}
         judged.update(_implied(judged, set().union(*outputs.values())))
         self.outputs = {
             system: [Entry(self.places[it[0]], it[1], _holding(judged.get(it, ()), system)) for it in own]

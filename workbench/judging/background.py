@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from workbench.study import Study
 from workbench.study.changes import fingerprint
+from workbench.study.collector import without_collecting
 from workbench.study.database import Database
 
 T = TypeVar("T")
@@ -62,7 +63,9 @@ class Watcher(Generic[T]):
             try:
                 with reopen(self._path) as study:
                     if seen != (seen := fingerprint(study)):
-                        self._deliver(self._make(study))
+                        with without_collecting():
+                            made = self._make(study)
+                        self._deliver(made)
             except Exception as error:
                 self._deliver(error)
             self._wake.wait(max(_POLL_SECONDS, _REST * (time.monotonic() - began)))

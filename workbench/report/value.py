@@ -1,8 +1,6 @@
 """Working out the report on a study."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +26,7 @@ from workbench.records import Status
 from workbench.report.contests import compare_systems
 from workbench.report.figures import FIGURES, Evidence, Report, Sentence, SystemReport
 from workbench.study import Study
+from workbench.study.collector import without_collecting as without_collecting
 
 UNCONFIRMED = (Status.SUGGESTED, Status.CARRIED)
 _USUAL_FACETS = ("judge", "domain", "length", "severity")
@@ -55,18 +54,6 @@ class Options:
         return "topic" in map(str.lower, self.by) or bool(self.topics or self.topic_label)
 
 
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """A large study is millions of objects with no cycles, which the collector would scan again and again."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 @without_collecting()
 def build_report(
     study: Study,
@@ -78,6 +65,8 @@ def build_report(
     for facet in options.by:
         if facet.lower() not in ("system", *BREAKDOWNS):
             raise UserError(f"there is no breakdown by '{facet}'; choose from {', '.join(BREAKDOWNS)}")
+    # These two come first, so that the ledger knows their segments whatever is imported meanwhile.
+    drawn, preferences = study.sample(), study.preferences.current()
     metrics, ledger = Metrics(study, progress, options.hter), Ledger(study, selection)
     tallies = {system: Tally(ledger, system) for system in ledger.systems}
     names = ["bleu", "chrf"] + ["ter"] * options.ter
@@ -87,7 +76,7 @@ def build_report(
         for system, tally in tallies.items()
     }
     imported = {system: scores.imported(ledger, system) for system in tallies}
-    order = [ledger.places[number] for number in study.sample()]
+    order = [ledger.places[number] for number in drawn]
     sample = study.settings.sample
     blame = {system: attribute(study, tally) for system, tally in tallies.items()}
     systems = {
@@ -100,7 +89,7 @@ def build_report(
     common = set.intersection(*(tally.judged for tally in judged.values())) if len(judged) > 1 else set()
     finders = {system: Finder(tally) for system, tally in tallies.items()}
     guessed = _estimates(study, ledger, [it for it in tallies if it not in judged], options, progress)
-    pairing, votes = Pairing(ledger), Votes(ledger, study.preferences.current())
+    pairing, votes = Pairing(ledger), Votes(ledger, preferences)
     series = {system: own[system] | _labelled(imported[system]) for system in tallies}
     return Report(
         study=study.path.name,

@@ -25,8 +25,8 @@ from workbench.report.comparison.figures import (
     Trend,
     VersionComparison,
 )
-from workbench.report.value import without_collecting
 from workbench.study import Study
+from workbench.study.collector import without_collecting
 from workbench.validation import plural
 
 _NO_TEST = (
