@@ -37,7 +37,8 @@ class Time(NamedTuple):
 def sampling(tally: Tally, order: Sequence[int], *, by_segment: bool) -> Sampling:
     """`order` has the places of the sample as judges meet them. Work done in that order is a fair sample."""
     entries, judged = tally.ledger.entries[tally.system], tally.judged
-    waiting = {entry.place for entry in entries if not any(it.status.is_verdict for it in entry.verdicts)}
+    rest = (entry for entry in entries if entry.place not in judged)
+    waiting = {entry.place for entry in rest if not any(it.status.is_verdict for it in entry.verdicts)}
     met = np.array([place in judged for place in order if place in judged or place in waiting])
     documented = tally.ledger.documents.max() + 1 < len(tally.ledger.documents)
     method: Method = "random segments" if by_segment or not documented else "random documents"
@@ -66,7 +67,6 @@ def judging_time(tally: Tally) -> Time | None:
     seconds = np.array([verdict.seconds for verdict in tally.verdicts], float)
     if (per_segment := mean(seconds)) is None:
         return None
-    timed = np.sort(seconds[~np.isnan(seconds)])
-    median = float(timed[len(timed) // 2] + timed[(len(timed) - 1) // 2]) / 2
+    timed = seconds[~np.isnan(seconds)]
     keystrokes = np.array([verdict.keystrokes for verdict in tally.verdicts], float)
-    return Time(len(timed), float(timed.sum()), median, per_segment, mean(keystrokes))
+    return Time(len(timed), float(timed.sum()), float(np.median(timed)), per_segment, mean(keystrokes))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mtcore.base.errors import UserError
 
-_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
     "<": operator.lt,
@@ -44,7 +44,7 @@ class Bound(NamedTuple):
 
 def parse_bound(text: str) -> Bound:
     if match := re.fullmatch(r"(.+?)\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+))", text.strip()):
-        return Bound(match[1], _COMPARISONS[match[2]], float(match[3]))
+        return Bound(match[1], COMPARISONS[match[2]], float(match[3]))
     raise UserError(f"'{text}' is no bound on a score; give one such as 'comet<0.8', in quotes")
 
 

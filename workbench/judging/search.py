@@ -1,11 +1,11 @@
 """The list of outputs: what a judge types to search it, and scores to sort and filter it by."""
 
-import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from workbench.analysis.selection import COMPARISONS
 from workbench.judging.background import reopen
 from workbench.study import Study
 from workbench.study.listing import Criteria, Entry, find_entries, metric_names
@@ -13,7 +13,6 @@ from workbench.study.listing import Criteria, Entry, find_entries, metric_names
 CHRF = "chrF"
 _MOST_DIGITS = 18
 _BOUND = re.compile(r"(?<!\S)(\S+?)\s*([<>]=?)\s*(-?\d*[.,]?\d+)(?!\S)")
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Search:
                     entries = _with_chrf(study, entries)
                 for sign, bound in self.bounds:
                     entries = [
-                        it for it in entries if it.score is not None and _COMPARISONS[sign](it.score, bound)
+                        it for it in entries if it.score is not None and COMPARISONS[sign](it.score, bound)
                     ]
                 yield entries
 

@@ -13,6 +13,7 @@ from workbench.report.layout_judges import agreement_section, preference_section
 from workbench.report.layout_system import heading, sample_note, shown, system_section
 from workbench.report.layout_topics import topic_sections
 from workbench.report.value import UNCONFIRMED
+from workbench.validation import plural
 
 _MOST_UNFOLDED = 3
 _INTERVALS = "Brackets give 95% intervals."
@@ -32,7 +33,7 @@ def lay_out(report: Report) -> Document:
         report.agreement and agreement_section(report.agreement, report.evidence.disputes),
         _signatures(report),
     ]
-    facts = [report.languages, f"{report.segments:,} segment{'s' * (report.segments != 1)}"]
+    facts = [report.languages, plural(report.segments, "segment")]
     if report.sample:
         facts.append(f"a random sample of {report.sample:,} for judging")
     facts += [f"only {name} {', '.join(values)}" for name, values in report.filters.items()]
@@ -118,12 +119,12 @@ def _comparison(report: Report, comparison: Comparison) -> Section:
             if change := contest.differences.get(system):
                 cells = [shown(name, Rate(change.value, *change.interval or ()), sign="+"), p_value(change.p)]
             rows.append([Cell(system), shown(name, value), *cells])
-        title = f"{heading(name)}, on the same {contest.segments:,} segments"
+        title = f"{heading(name)}, on the same {plural(contest.segments, 'segment')}"
         tables.append(
             Table(title, ["System", heading(name), "Difference", "p"], rows, plot="dots", plotted=1)
         )
     if profiles := comparison.profiles:
-        title = f"Errors by category, on the same {next(iter(profiles.values())).judged:,} segments"
+        title = f"Errors by category, on the same {plural(next(iter(profiles.values())).judged, 'segment')}"
         tables.append(_side_by_side(title, profiles, report.evidence.compared, rates=False))
     note = "Differences are from the first system. Each p is of a paired test, uncorrected."
     return Section("Comparison", tables, [note])

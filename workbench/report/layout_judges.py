@@ -8,6 +8,7 @@ from workbench.analysis.examples import Disputes, duels
 from workbench.analysis.preferences import PreferenceReport
 from workbench.report.document import Cell, Section, Table, count, figure, p_value, percent
 from workbench.report.figures import Evidence
+from workbench.validation import plural
 
 _LEVELS = {
     "has_errors": "Whether an output has errors",
@@ -44,7 +45,8 @@ def agreement_section(agreement: AgreementReport, disputes: Disputes) -> Section
         ),
         _confusion(agreement.confusion, disputes),
     ]
-    note = f"From {agreement.overall.pairs:,} pairs of judgments of the same output, before any was settled."
+    meetings = plural(agreement.overall.pairs, "pair")
+    note = f"From {meetings} of judgments of the same output, before any was settled."
     return Section("Agreement", tables, [note])
 
 
@@ -105,5 +107,6 @@ def preference_section(preferences: PreferenceReport, evidence: Evidence) -> Sec
             "Human preference", header, pairs, "The share preferred and the test leave out ties.", "bars", 5
         ),
     ]
-    note = f"From {preferences.judgments:,} pairwise judgments. The judges of one segment have one vote."
+    judgments = plural(preferences.judgments, "pairwise judgment")
+    note = f"From {judgments}. The judges of one segment have one vote."
     return Section("Preferences", tables, [note])

@@ -6,6 +6,7 @@ from workbench.analysis.versions.references import References
 from workbench.analysis.versions.words import Accuracy, Phrase
 from workbench.report.document import NOTHING, Cell, Section, Table, count, figure, p_value
 from workbench.report.layout_system import heading, shown
+from workbench.validation import plural
 
 
 def metric_section(references: References) -> Section:
@@ -23,8 +24,9 @@ def metric_section(references: References) -> Section:
         header = ["System", heading(name), "Change", "p", "sacrebleu's p"]
         tables.append(Table(heading(name), header, rows, references.signatures[name], "dots", plotted=1))
     note = (
-        f"On {references.segments:,} segments, with 95% intervals and a paired bootstrap against the first "
-        "system. Go by p, which is two-sided and resamples documents; sacrebleu's is one-sided in effect."
+        f"On {plural(references.segments, 'segment')}, with 95% intervals and a paired bootstrap against "
+        "the first system. Go by p, which is two-sided and resamples documents; sacrebleu's is one-sided "
+        "in effect."
     )
     return Section("Metrics", tables, [note])
 

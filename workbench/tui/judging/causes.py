@@ -153,7 +153,7 @@ class CauseScreen(RowKeys, Pane):
         case, finding, offer = self._case, self._finding, self._offer
         examples = finding.rules[offer] if finding and isinstance(offer, Rule) else []
         if self._shows_examples:
-            return list(evidence.example_passages(examples, optional=False))
+            return list(evidence.example_passages(examples))
         passages = list(evidence.case_passages(case, finding))
         if finding:
             passages += evidence.cause_passages(case, finding)
@@ -162,7 +162,7 @@ class CauseScreen(RowKeys, Pane):
         elif isinstance(offer, Alternative):
             passages.append(evidence.alternative_passage(case, offer))
         else:
-            passages += evidence.example_passages(examples[:1], optional=False)
+            passages += evidence.example_passages(examples[:1])
         return passages
 
     def _hint(self) -> str:

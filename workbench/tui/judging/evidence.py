@@ -98,7 +98,7 @@ def mended_passages(case: Case, text: str) -> Iterator[Passage]:
     yield Passage("outcome", "", Annotated(Content.styled(outcome, "bold")))
 
 
-def example_passages(examples: Sequence[Example], *, optional: bool) -> Iterator[Passage]:
+def example_passages(examples: Sequence[Example]) -> Iterator[Passage]:
     """The rule's words are highlighted, and those that are linked bear the same number."""
     for at, example in enumerate(examples):
         covered = range(*example.source_words or (0, len(example.source)))
@@ -110,9 +110,7 @@ def example_passages(examples: Sequence[Example], *, optional: bool) -> Iterator
         )
         for side, (words, span, marks) in enumerate(sides):
             label = "" if side else "Trained on"
-            yield Passage(
-                f"example {at} {side}", label, _linked(words, range(*span or (0, 0)), marks), optional
-            )
+            yield Passage(f"example {at} {side}", label, _linked(words, range(*span or (0, 0)), marks))
 
 
 def _linked(words: Sequence[str], covered: range, marks: Sequence[tuple[int, int]]) -> Annotated:
