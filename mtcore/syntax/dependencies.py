@@ -78,6 +78,7 @@ def project(given: Parse, ends: Sequence[int], tokens: Sequence[Token]) -> Parse
     """A parse of words that end at these places of a line, over our tokens of it.
 
     Each token takes the part of the highest word in it. A word in pieces is headed by its last.
+    Words that are fused, as in "zum", end at the same place.
     """
     heads = given.heads
     owners: dict[int, int] = {}
@@ -87,7 +88,7 @@ def project(given: Parse, ends: Sequence[int], tokens: Sequence[Token]) -> Parse
         while first < len(heads) - 1 and ends[first] <= token.start:
             first += 1
         last = first
-        while last < len(heads) - 1 and ends[last] < token.end:
+        while last < len(heads) - 1 and (ends[last] < token.end or ends[last + 1] == ends[last]):
             last += 1
         owners.update(dict.fromkeys(range(first, last + 1), place))
         inside = range(first, last + 1)

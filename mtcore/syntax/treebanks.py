@@ -74,7 +74,8 @@ def _conllu(path: Path, text: Sequence[str]) -> Iterator[_Sentence]:
 
 
 def _dependencies(path: Path, rows: Sequence[tuple[int, str]]) -> _Sentence:
-    words, parse, joined = list[str](), Parse([], []), 0
+    words, parse = list[str](), Parse([], [])
+    tokens: list[tuple[int, int, str]] = []  # Of several words: their start and end, and the form.
     for number, row in rows:
         fields = row.split("\t")
         if (
@@ -85,11 +86,11 @@ def _dependencies(path: Path, rows: Sequence[tuple[int, str]]) -> _Sentence:
             raise UserError(
                 f"{path}, line {number}: neither a tree in brackets nor 10 CoNLL-U fields with tabs"
             )
-        if name[2] == "-":  # Such as "zum", which the next rows spell out as "zu dem".
-            if not len(words) + 1 == int(name[1]) < int(name[3]) <= len(rows):
+        if name[2] == "-":
+            start, end = int(name[1]) - 1, int(name[3])
+            if start != len(words) or not start + 1 < end <= len(rows) or (tokens and start < tokens[-1][1]):
                 raise UserError(f"{path}, line {number}: {name[0]} is no range of the next words; mend it")
-            words += [fields[1], *[""] * (int(name[3]) - int(name[1]))]
-            joined = int(name[3])
+            tokens.append((start, end, fields[1]))
         elif not name[2]:
             _, form, _, word_class, tag, morphology, head, relation = fields[:8]
             if int(name[1]) != len(parse.heads) + 1 or not re.fullmatch(r"[0-9]{1,5}", head):
@@ -97,10 +98,13 @@ def _dependencies(path: Path, rows: Sequence[tuple[int, str]]) -> _Sentence:
                     f"{path}, line {number}: words count from 1, each with the number of its head; "
                     "put an empty line after each sentence"
                 )
-            words += [form] * (int(name[1]) > joined)
+            words.append(form)
             parse.heads.append(int(head) - 1)
             tag, relation = word_class if tag == "_" else tag, "ROOT" if int(head) == 0 else relation
             parse.roles.append(Role(word_class, tag, relation, morphology.strip("_")))
+    for start, end, form in tokens:
+        if "".join(words[start:end]) != form:  # Fused, as "zu dem" is in "zum"; "is n't" keeps its letters.
+            words[start:end] = [form, *[""] * (end - start - 1)]
     if len(words) != len(parse.heads) or not _is_tree(parse.heads):
         raise UserError(f"{path}, line {rows[0][0]}: the heads of this sentence make no tree; parse it again")
     return _Sentence(rows[0][0], words, parse)

@@ -142,6 +142,19 @@ def test_conllu_words_are_carried_to_our_tokens(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("line", "rows", "heads", "relations"),
+    [
+        ("I'm in", "1-2 I'm _ _, 1 I 3 nsubj, 2 'm 3 cop, 3 in 0 root", [2, 2, ROOT], "nsubj cop ROOT"),
+        ("I dunno", "1 I 3 nsubj, 2-3 dunno _ _, 2 don't 3 aux, 3 know 0 root", [1, ROOT], "nsubj ROOT"),
+    ],
+)
+def test_each_word_of_a_multiword_token_counts(tmp_path, line, rows, heads, relations):
+    (given,) = read_trees(written(tmp_path / "trees", conllu(*rows.split(", "))), [line])
+    parse = project(given.structure, [end for _, end in given.spans], Tokenizer("en")(line))
+    assert (parse.heads, [role.relation for role in parse.roles]) == (heads, relations.split())
+
+
+@pytest.mark.parametrize(
     ("rows", "message"),
     [
         (["(S (A a) (B c))"], "has 'c' where line 1"),
@@ -150,6 +163,7 @@ def test_conllu_words_are_carried_to_our_tokens(tmp_path):
         (["(S (A a) b)"], "has no tag"),
         (["(A a)", "(B b)"], "2 trees for 1 sentences"),
         (conllu("1 a 2 x", "2 b 1 x"), "make no tree"),
+        (conllu("1-2 ab _ _", "1 a 0 root", "2-3 bc _ _", "2 b 1 x", "3 c 1 x"), "2-3 is no range"),
         (["1\t\t_\tX\t_\t_\t0\troot"], "10 CoNLL-U fields"),
         (["a b"], "neither a tree in brackets"),
     ],
