@@ -19,7 +19,7 @@ from mtcore.base.errors import UserError
 from mtcore.grammar.table import BuiltIn, Grammar
 from mtcore.grammar.treebank import MAX_SLOTS, Treebank
 from mtcore.syntax.trees import MAX_LABELS, NO_LABEL
-from mtcore.text.escapes import escape, unescape
+from mtcore.text.escapes import escape, split_at_spaces, unescape
 from mtcore.text.lines import iter_lines
 from mtcore.text.links import LINK, parse_links
 from mtcore.text.tokens import CLOSING_QUOTE, OPENING_QUOTE
@@ -69,10 +69,8 @@ def table_lines(
     """`words` are the source and the target vocabulary. A grammar with no labels gives a phrase table."""
     rules, columns = grammar.rules, len(score_columns(grammar))
     vocabularies = [[*map(escape, side)] for side in words]
-    labels, is_flat = (
-        [f"[{escape(label)}]" for label in grammar.labels],
-        not (rules.places["source"][:, 1].any() or rules.labels[len(BuiltIn) :].any()),
-    )
+    labels = [f"[{escape(label)}]" for label in grammar.labels]
+    is_flat = not (rules.places["source"][:, 1].any() or rules.labels[len(BuiltIn) :].any())
     with np.errstate(invalid="ignore"):
         every_score = (
             np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(float).clip(_LOWEST, -_LOWEST)
@@ -130,7 +128,7 @@ def read_table(path: Path) -> ForeignTable:
         )
 
     for rule in _rules(path):
-        slots = [place for place, symbol in enumerate(rule.source) if _is_slot(symbol)]
+        slots = _slots(rule.source)
         is_glue = any(word in RESERVED for word in rule.source) or len(rule.source) == len(slots) == 1
         is_small = 0 < len(rule.source) <= MAX_SOURCE and 0 < len(rule.target) <= MAX_TARGET
         if is_glue or not is_small or len(slots) > MAX_SLOTS:
@@ -162,11 +160,20 @@ def read_table(path: Path) -> ForeignTable:
         logarithms.astype(np.float16),
         np.clip(counts, 1, 1e9).astype(np.int32),
     )
-    return ForeignTable(table, [*map(unescape, words)], [*map(unescape, labels)], skipped)
+    forms = [unescape(word.partition("|")[0] or word) for word in words]  # Without factors, as in `Haus|NN`.
+    return ForeignTable(table, forms, [*map(unescape, labels)], skipped)
+
+
+def _is_label(symbol: str) -> bool:
+    return symbol[0] == "[" and symbol[-1] == "]"
 
 
 def _is_slot(symbol: str) -> bool:
-    return symbol[0] == "[" and symbol[-1] == "]" and "][" in symbol
+    return "][" in symbol and _is_label(symbol)
+
+
+def _slots(symbols: Sequence[str]) -> list[int]:
+    return [place for place, symbol in enumerate(symbols) if _is_slot(symbol)]
 
 
 def _rules(path: Path) -> Iterator[_Rule]:
@@ -197,7 +204,7 @@ def _with_quotes(symbols: Sequence[str], marks: Sequence[str]) -> list[str]:
 
 def _parse(line: str) -> _Rule:
     fields = [*line.split("|||"), "", ""]
-    source, target, label = fields[0].split(), fields[1].split(), "X"
+    source, target, label = split_at_spaces(fields[0]), split_at_spaces(fields[1]), "X"
     try:
         scores, links = [*map(float, fields[2].split())], parse_links(fields[3])
         times = float([*fields[4].split()[2:], "1"][0])
@@ -209,14 +216,14 @@ def _parse(line: str) -> _Rule:
         raise ValueError(f"{len(scores):,} scores, and the limit is {MAX_SCORES}; keep those that matter")
     if min(scores) < 0:
         raise ValueError("a score is negative; give probabilities, not their logarithms")
-    if all(side and side[-1][0] == "[" and side[-1][-1] == "]" for side in (source, target)):
+    if all(side and _is_label(side[-1]) for side in (source, target)):
         source, label = source[:-1], target.pop()[1:-1]
+        if any(_is_label(it) and not _is_slot(it) for it in (*source, *target)):
+            raise ValueError("a slot needs a source and a target label; write it as [X][NP]")
     if not all(0 <= i < len(source) and 0 <= j < len(target) for i, j in links):
         raise ValueError("a link is outside the rule; count from 0, and put the source first")
     joined = [(i, j) for i, j in links if _is_slot(source[i]) or _is_slot(target[j])]
     for side, symbols in enumerate((source, target)):
-        if sorted(link[side] for link in joined) != [
-            place for place, it in enumerate(symbols) if _is_slot(it)
-        ]:
+        if sorted(link[side] for link in joined) != _slots(symbols):
             raise ValueError("each slot needs one link, to a slot of the other side")
     return _Rule(source, target, links, label, scores, times)

@@ -14,7 +14,7 @@ from mtcore.base.arrays import Array
 from mtcore.base.errors import UserError
 from mtcore.base.rows import distinct_rows
 from mtcore.lm.model import NGRAM, LanguageModel, assemble
-from mtcore.text.escapes import escape, foreign_spellings
+from mtcore.text.escapes import escape, foreign_spellings, split_at_spaces
 from mtcore.text.lines import iter_lines
 from mtcore.text.vocabulary import BEGIN, END, RESERVED, UNKNOWN
 
@@ -24,7 +24,7 @@ _MAX_PREAMBLE = 10_000  # Lines.
 _NATS = math.log(10)
 _NEVER = -99.0  # By custom, the log probability of <s>.
 _COUNT = re.compile(r"ngram\s+(\d{1,2})\s*=\s*(\d{1,12})", re.IGNORECASE)
-_FIELD = re.compile(r"[^ \t]+")  # Other spaces may be inside a word.
+_OTHER_FORMATS = ("mmap lm", "blmt", "iARPA")  # How KenLM's and IRSTLM's own files start.
 
 
 class _Level(NamedTuple):
@@ -97,8 +97,12 @@ def read_arpa(path: Path) -> Arpa:
 
 def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[list[int], str]:
     """How many n-grams there are of each length, and the title that follows."""
-    if not any(line.lower() == "\\data\\" for _, line in islice(lines, _MAX_PREAMBLE)):
-        raise UserError(f"{path}: no \\data\\ line; give a language model in ARPA text, not a binary one")
+    preamble = (line for _, line in islice(lines, _MAX_PREAMBLE))
+    start = next((it for it in preamble if it.lower() == "\\data\\" or it.startswith(_OTHER_FORMATS)), "")
+    if start.lower() != "\\data\\":
+        raise UserError(
+            f"{path}: no \\data\\ at its start; give a language model in ARPA text, not binary or iARPA"
+        )
     sizes, title = [], ""
     for _, title in islice(lines, MAX_ORDER + 1):
         if not (count := _COUNT.fullmatch(title)):
@@ -125,13 +129,12 @@ def _read_level(
             raise UserError(
                 f"{path}, line {number}: more {length}-grams than the {size:,} declared; correct that"
             )
-        fields = _FIELD.findall(line)
+        fields = split_at_spaces(line.replace("<UNK>", RESERVED[UNKNOWN]))
         try:
             probability, (backoff,) = float(fields[0]), map(float, fields[length + 1 :] or "0")
             if len(fields) <= length or not (probability <= 0 and backoff <= -_NEVER):
                 raise ValueError
             if length == 1:
-                fields[1] = RESERVED[UNKNOWN] if fields[1] == "<UNK>" else fields[1]
                 ids.setdefault(fields[1], len(ids))
             words.extend(map(ids.__getitem__, fields[1 : length + 1]))
         except ValueError:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from mtcore.text.tokens import CLOSING_QUOTE, HYPHEN, OPENING_QUOTE, ORDINAL_DOT
 
-_RESERVED = {"&": "&amp;", "|": "&#124;", "<": "&lt;", ">": "&gt;", "[": "&#91;", "]": "&#93;"}
-_QUOTES = {'"': "&quot;", "'": "&apos;"}
-_ESCAPE = str.maketrans(_RESERVED)
-_ESCAPE_ALL = str.maketrans(_RESERVED | _QUOTES)
+_CODES = {"&": "&amp;", "|": "&#124;", "<": "&lt;", ">": "&gt;", "[": "&#91;", "]": "&#93;"}
+_CODES |= {'"': "&quot;", "'": "&apos;"}
+_ESCAPE = str.maketrans(_CODES)
 # Not all of HTML's, which would spoil an address such as `?a=1&copy=2`.
-_MEANINGS = {code: mark for mark, code in (_RESERVED | _QUOTES).items()}
+_MEANINGS = {code: mark for mark, code in _CODES.items()}
 _MEANINGS |= {"&bar;": "|", "&bra;": "[", "&ket;": "]"}  # Of older versions
 _ESCAPED = re.compile("|".join(_MEANINGS))
 _PLAIN = {
@@ -21,6 +20,11 @@ _PLAIN = {
     "‘": ["'"],
     "–": ["-"],
 }
+
+
+def split_at_spaces(text: str) -> list[str]:
+    """As Moses and KenLM do: any other white space, such as a no-break space, belongs to a word."""
+    return [*filter(None, text.replace("\t", " ").split(" "))]
 
 
 def escape(word: str) -> str:
@@ -46,4 +50,4 @@ def _unescaped(text: str) -> str:
 def foreign_spellings(word: str) -> Iterator[str]:
     """How another tool may have written one of our words, the likeliest first."""
     for form in (word, *_PLAIN.get(word, ()), word.lower()):
-        yield from (form, escape(form), form.translate(_ESCAPE_ALL))
+        yield from (form, escape(form))

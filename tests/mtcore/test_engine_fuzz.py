@@ -153,7 +153,7 @@ def test_a_model_with_a_changed_manifest_is_refused_or_the_same(small):
 @pytest.mark.parametrize(
     ("read", "start", "endless", "message"),
     [
-        (read_arpa, [], "Some prose.", r"no \\data\\ line"),
+        (read_arpa, [], "Some prose.", r"no \\data\\ at its start"),
         (read_arpa, ["\\data\\"], "ngram 1=1", "give from 1 to 10"),
         (read_arpa, ["\\data\\", "ngram 1=2000000000"], "\\1-grams:", "the limit is 1,000,000,000"),
         (read_arpa, ["\\data\\", "ngram 1=2", "\\1-grams:"], "-1 </s>", "line 6: more 1-grams than"),

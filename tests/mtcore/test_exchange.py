@@ -81,7 +81,8 @@ def test_a_model_pruned_at_random_scores_as_the_format_defines(tmp_path, seed):
 @pytest.mark.parametrize(
     ("read", "text", "message"),
     [
-        (read_arpa, "mmap lm", "ARPA text"),
+        (read_arpa, "mmap lm version 5\n\0", "ARPA text, not binary"),
+        (read_arpa, "iARPA\n\\data\\\nngram 1=1\n\\1-grams:\n-1 </s>\n\\end\\", "not binary or iARPA"),
         (read_arpa, "\\data\\\nngram 1=2\n\\1-grams:\n-1 </s>", "cut short"),
         (read_arpa, "\\data\\\nngram 1=1\n\\1-grams:\n0.5 </s>", "line 4: not a log probability"),
         (
@@ -94,12 +95,30 @@ def test_a_model_pruned_at_random_scores_as_the_format_defines(tmp_path, seed):
         (read_table, "a ||| b ||| 0.5\nc ||| d ||| 0.5 1", "line 2: 2 scores"),
         (read_table, "a ||| b ||| 0.5 ||| 0-1", "outside the rule"),
         (read_table, "a [X][X] [X] ||| b [X][X] [X] ||| 0.5 ||| 0-0", "each slot needs one link"),
+        (read_table, "a [X] [X] ||| b [NP] [S] ||| 0.5 ||| 0-0 1-1", "a source and a target label"),
         (read_table, "", "holds no rule"),
     ],
 )
 def test_faulty_files_are_refused(tmp_path, read, text, message):
     with pytest.raises(UserError, match=message):
         read(written(tmp_path / "file", [text]))
+
+
+def test_the_unknown_word_may_be_in_capitals(tmp_path):
+    text = r"\data\,ngram 1=2,ngram 2=1,\1-grams:,-1 </s>,-2 <UNK>,\2-grams:,-0.5 <UNK> </s>,\end\ "
+    model = read_arpa(written(tmp_path / "lm", text.split(","))).for_words(WORDS)
+    assert score_sentences(model, Ragged.of([[3]])) / math.log(10) == pytest.approx([-2.5])
+
+
+def test_an_apostrophe_is_exported_as_moses_writes_it():
+    model = estimate(Ragged.of([[3]]), np.arange(4), 2)
+    assert any(line.endswith("\t&apos;s </s>") for line in arpa_lines(model, [*RESERVED, "'s"]))
+
+
+def test_a_tables_words_are_cut_as_moses_cuts_them(tmp_path):
+    rule = "5\xa0km [X][NP] weit|ADJD [X] |||\t[X][NP] | &#124; [S] ||| 1 ||| 1-0"
+    table, words, *_ = read_table(written(tmp_path / "table", [rule]))
+    assert (words, table.source.values.tolist()) == (["5\xa0km", "weit", "|", "|"], [0, -1, 1])
 
 
 def conllu(*rows):
