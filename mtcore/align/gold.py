@@ -81,10 +81,14 @@ def _gold_of(rows: Sequence[Links]) -> Gold:
 def score_file(links: Path, gold: Path, first_line: int | None) -> Score:
     """Score a file of links, or as many of its lines from `first_line` as there are gold pairs."""
     lines, gold_lines = read_lines(links), read_lines(gold)
+    expected = _gold_of([parse_line(gold, n, line) for n, line in enumerate(gold_lines, 1)])
+    if not len(expected.sure.values):
+        raise UserError(f"{gold} has no sure links to score against; write them as 3-4")
+    # Blank lines at the end are an editor's, unless the other file shows them to be pairs without links.
+    while first_line and not gold_lines[-1].strip():
+        gold_lines.pop()
     start = (first_line or 1) - 1
-    # Blank lines past the other file's end are an editor's, not pairs without links.
-    left = len(lines) - start
-    if any(map(str.strip, gold_lines[max(left, 0) :])):
+    if any(map(str.strip, gold_lines[max(len(lines) - start, 0) :])):
         raise UserError(
             f"{links} ends at line {len(lines):,}, before the {len(gold_lines):,} pairs of {gold} do"
         )
@@ -93,9 +97,6 @@ def score_file(links: Path, gold: Path, first_line: int | None) -> Score:
             f"{links} has {len(lines):,} lines but {gold} has {len(gold_lines):,}; "
             "say with --from-line where the gold pairs start"
         )
-    expected = _gold_of([parse_line(gold, n, line) for n, line in enumerate(gold_lines[:left], 1)])
-    if not len(expected.sure.values):
-        raise UserError(f"{gold} has no sure links to score against; write them as 3-4")
     scored = enumerate(lines[start : start + len(gold_lines)], start + 1)
     return score(_gold_of([parse_line(links, n, line) for n, line in scored]).possible, expected)
 

@@ -1,7 +1,6 @@
 """A sentence pair's links, drawn as a matrix in text."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
@@ -28,16 +27,16 @@ def draw_files(
     source: Path, target: Path | None, links: Path, gold: Path | None, numbers: Sequence[int], width: int
 ) -> list[Text]:
     """The pairs on these lines, counted from 1. The files of links may end before the text does."""
+    wanted = range(1, max(numbers) + 1)
     sides = [
-        {number: words for number, words in enumerate(islice(side, max(numbers)), 1) if number in numbers}
+        {number: words for number, words in zip(wanted, side, strict=False) if number in numbers}
         for side in read_sentences(source, target)
     ]
     files = {path: read_lines(path) for path in (links, gold) if path}
     drawn = []
     for number in numbers:
-        if short := [source] * (number not in sides[0]) + [
-            path for path in files if number > len(files[path])
-        ]:
+        short = [path for path in files if number > len(files[path])] if number in sides[0] else [source]
+        if short:
             raise UserError(f"{short[0]} has no line {number}; choose an earlier one")
         words = sides[0][number], sides[1][number]
         read = {path: parse_line(path, number, files[path][number - 1], [*map(len, words)]) for path in files}

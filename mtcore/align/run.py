@@ -14,7 +14,6 @@ from mtcore.align.symmetrization import DIRECTED, symmetrize
 from mtcore.align.text import Words, in_parts
 from mtcore.align.unsupervised import THRESHOLD, Aligner, likelier_than
 from mtcore.base.arrays import Ragged
-from mtcore.base.errors import UserError
 from mtcore.base.progress import Advance, Progress
 from mtcore.base.threads import Jobs
 from mtcore.text.links import format_links
@@ -27,7 +26,7 @@ class Lesson(NamedTuple):
     """What a supervised aligner learns from, besides the corpus."""
 
     gold: "Annotated"
-    method: str | None
+    method: str
     dictionary: list[tuple[str, str]] | None
 
 
@@ -43,14 +42,12 @@ def read_lesson(
     source: Path, target: Path, links: Path, method: str | None, dictionary: Path | None
 ) -> Lesson:
     """Finds the user's mistakes before the long work starts."""
-    from mtcore.align.supervised import METHODS, Annotated
+    from mtcore.align.supervised.model import Annotated, checked_method
     from mtcore.text.word_lists import read_dictionary
 
-    if method and method not in METHODS:
-        raise UserError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
     text = read_text(source, target)
     gold = Annotated(*text, read_gold(links, text))
-    return Lesson(gold, method, read_dictionary(dictionary) if dictionary else None)
+    return Lesson(gold, checked_method(method, gold), read_dictionary(dictionary) if dictionary else None)
 
 
 def train(

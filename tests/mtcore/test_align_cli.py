@@ -50,7 +50,7 @@ def test_posteriors_can_be_scored(mtcore):
     assert json.loads(mtcore("score-links found links --format json"))["aer"] == 0
 
 
-@pytest.mark.parametrize("options", ["", "--gold de en links --method perceptron --dictionary words"])
+@pytest.mark.parametrize("options", ["", "--gold de en links --method Perceptron --dictionary words"])
 def test_a_saved_aligner_links_new_text(mtcore, options):
     Path("words").write_text("Haus\thouse\n")
     Path("new").write_text("EIN HAUS ||| A house\n")
@@ -63,7 +63,7 @@ def test_a_saved_aligner_links_new_text(mtcore, options):
 
 def test_scores_follow_och_and_ney(mtcore):
     Path("found").write_text("9-9\n0-0 1-2 3-3\n0-0\n9-9\n")
-    Path("gold").write_text("0-0 1-1 1?2 2p2\n0-1\n")
+    Path("gold").write_text("0-0 1-1 1?2 2p2\n0-1\n \n")
     scores = json.loads(mtcore("score-links found gold --from-line 2 --format json"))
     assert scores == pytest.approx({"precision": 100 * 2 / 4, "recall": 100 / 3, "aer": 100 - 100 * 3 / 7})
 
@@ -98,15 +98,18 @@ def test_a_wide_matrix_is_cut_into_panels(mtcore, monkeypatch):
         ("align bad", "a ||| " + "b " * (MAX_WORDS + 1), "bad, line 1: 4,001 words"),
         ("align de en --gold de en bad", "0-0\n", "bad has 1 lines for 30"),
         ("align de en --gold de en bad", LINKS.replace("1-1", "2-1"), "line 1: link 2-1 is outside"),
+        ("align missing --gold de en bad", "\n" * 30, "no sure links"),
         ("align de en --gold de en links --method best", "", "no method 'best'"),
         ("align de en --gold de en links --posteriors", "", "--posteriors does not go with --gold"),
         ("align de en --method beam", "", "add --gold"),
         ("align de en --save .", "", "is not empty"),
         ("align de en --aligner bad", "", "not a saved aligner"),
         ("score-links links bad", "0-0\n", "--from-line"),
+        ("score-links links bad", "", "bad has no sure links"),
         ("score-links bad links", "0-0\n", "bad ends at line 1"),
         ("score-links bad bad", "0-0\n1:1\n", "bad, line 2: '1:1' is not a link"),
         ("show-links de en --links bad --line 2", "0-0\n", "bad has no line 2"),
+        (f"show-links de en --links links --line {10**30}", "", "de has no line"),
     ],
     ids=lambda value: value[:30],
 )

@@ -115,12 +115,7 @@ def train(
     progress: Progress | None = None,
 ) -> SupervisedAligner:
     """Train one of METHODS, or else the best. `aligner` should have learnt from the gold pairs' text too."""
-    name, progress = method or DEFAULT_METHOD, progress or Progress()
-    if name not in METHODS:
-        raise UserError(f"there is no supervised method {name!r}; choose from {', '.join(METHODS)}")
-    if not len(gold.links.sure.values):
-        raise UserError("the gold pairs have no sure links to learn from; write sure links as 3-4")
-
+    name, progress = checked_method(method, gold), progress or Progress()
     entries = index_for((Side.of(gold.source), Side.of(gold.target)), dictionary or [], progress)
     with progress.task("Counting word pairs", 1) as advance:
         sample = sample_of(*corpus)
@@ -128,6 +123,15 @@ def train(
             sample, survey(sample, local_threads(jobs)), partial(generative_links, aligner), jobs, advance
         )
     return teach(name, Evidence(aligner, counts, entries), sample, gold, jobs, progress)
+
+
+def checked_method(method: str | None, gold: Annotated) -> str:
+    """Its name among METHODS. Refuses what `train` would, so that a caller can ask before any long work."""
+    if (name := (method or DEFAULT_METHOD).lower()) not in METHODS:
+        raise UserError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
+    if not len(gold.links.sure.values):
+        raise UserError("the gold pairs have no sure links to learn from; write sure links as 3-4")
+    return name
 
 
 def teach(
