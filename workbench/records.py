@@ -12,8 +12,8 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from mtcore.text.languages import LanguagePair
+from mtcore.text.spans import Span as Span
 
-Span = tuple[int, int]
 Spans = tuple[Span, ...]
 Link = tuple[Span, Span]
 """A piece of the source, and the piece of the output that translates it."""

@@ -18,7 +18,8 @@ from mtcore.base.lanes import LANES, Lanes, load, spread, store, total
 
 REACH = 7
 FAR = 2 * REACH + 1
-JUMPS = FAR + 1  # As many as there are lanes.
+JUMPS = FAR + 1
+"""As many as there are lanes. A jump by d states has the place d + REACH, or else FAR."""
 _TINY = np.float32(1e-18)  # Smaller masses would lead to denormal numbers, which are slow.
 IS_NEAR = (np.arange(JUMPS) != FAR).astype(np.float32)
 
@@ -39,12 +40,6 @@ def new_trellis(longest: int) -> Trellis:
     width = longest + 3 * LANES
     sizes = [*[(longest + 2) * width] * 3, width, longest + 1, (longest + 1) * JUMPS]
     return Trellis(*(np.zeros(size, np.float32) for size in sizes))
-
-
-@inline
-def jump_class(distance: int) -> int:
-    """The place in `jumps` of a move from state i to state i + distance."""
-    return distance + REACH if abs(distance) <= REACH else FAR
 
 
 @inline

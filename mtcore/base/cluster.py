@@ -53,9 +53,8 @@ def connect(address: str, local_threads: int, progress: Progress) -> Iterator["C
     try:
         _check_installed(client)
         with warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "Sending large graph"
-            )  # It is sent once, and kept for a lost worker.
+            # It is sent once, and kept for a lost worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
             yield Cluster(client, local_threads, progress)
     except (CancelledError, CommClosedError, ClosedClientError):
         raise UserError(f"the scheduler at {address} is gone; start it, and run this command again") from None

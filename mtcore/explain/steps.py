@@ -6,11 +6,12 @@ import numpy as np
 
 from mtcore.base.arrays import Array, Ragged
 from mtcore.decode.hypergraph import NONE, Derivations
-from mtcore.explain.values import Rule, Span, Step
+from mtcore.explain.values import Rule, Step
 from mtcore.grammar.table import BuiltIn
 from mtcore.grammar.treebank import count_slots
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.translator import Piece
+from mtcore.text.spans import Span
 
 _GLUE = Rule("", "", "glue", (), "", 0)
 

@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from mtcore.explain.values import Span
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.translator import Piece
 from mtcore.text.casing import capitalize_sentence
+from mtcore.text.spans import Span
 
 
 class Wanted(NamedTuple):

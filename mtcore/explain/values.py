@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-Span = tuple[int, int]
+from mtcore.text.spans import Span
 
 
 class Verdict(StrEnum):

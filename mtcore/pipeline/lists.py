@@ -20,12 +20,12 @@ from mtcore.rescore.analysis import NBest
 from mtcore.rescore.rescorer import Columns
 from mtcore.syntax.dependencies import load_parser, parse_all, parse_part
 from mtcore.syntax.parsed import ParsedText
+from mtcore.text.spans import Span
 from mtcore.text.tokens import Token, split_sentences
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-Span = tuple[int, int]
 _MAX_PIECE = 100  # Words. A longer sentence is translated in pieces, which bounds the chart.
 
 

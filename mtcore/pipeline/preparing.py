@@ -28,7 +28,7 @@ def prepare_text(
     split_compounds: bool = False,
     foreign: Mapping[str, int] | None = None,
 ) -> tuple[Preparer, Ragged]:
-    """What `Preparer.learn` gives, and the ids of its words for the lines. `advance` counts to 1."""
+    """What the lines teach, and the ids of its words for the lines. `advance` counts to 1."""
     jobs = 1 if isinstance(jobs, int) else jobs  # Threads would only take turns at work that is all Python.
     abbreviations, work = learn_abbreviations(lines), shards(len(lines), _SHARD)
     advance(0.2)

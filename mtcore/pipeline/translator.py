@@ -15,13 +15,14 @@ from mtcore.base.threads import all_cores, ordered_map
 from mtcore.decode.hypergraph import Derivations
 from mtcore.decode.input import Input
 from mtcore.pipeline.fixes import Fix
-from mtcore.pipeline.lists import Lists, Span
+from mtcore.pipeline.lists import Lists
 from mtcore.pipeline.model import Model
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.rescoring import WEIGHTS, can_rescore, load_features
 from mtcore.pipeline.steering import GUIDE, Steering
 from mtcore.rescore.combining import SCORE, Combiner, stack
 from mtcore.rescore.ranking import tabulate
+from mtcore.text.spans import Span
 
 
 class Piece(NamedTuple):

@@ -106,15 +106,15 @@ def _thread_pools() -> Any:
 
 def is_covered(language: str) -> bool:
     """Whether spaCy has a pipeline for the language."""
-    return _spacy_code(language) in _LANGUAGES.split()
+    return spacy_code(language) in _LANGUAGES.split()
 
 
-def _spacy_code(language: str) -> str:
+def spacy_code(language: str) -> str:
     return {"no": "nb"}.get(base_language(language), base_language(language))
 
 
 def _standard_names(language: str) -> list[str]:
-    code = _spacy_code(language)
+    code = spacy_code(language)
     if not is_covered(language):
         raise NoPipelineError(f"spaCy has no pipeline for '{language}'; it covers {_LANGUAGES}")
     genre = "web" if code in ("en", "zh") else "news"

@@ -13,6 +13,7 @@ from mtcore.syntax.brackets import read_brackets, split_trees
 from mtcore.syntax.dependencies import ROOT, Parse, Role
 from mtcore.syntax.trees import Tree
 from mtcore.text.lines import read_lines
+from mtcore.text.spans import Span
 
 _NORMAL_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _OPENING, _CLOSING = ('"', "“", "„", "«", "»"), ('"', "”", "“", "»", "«")
@@ -32,7 +33,7 @@ _SPELLINGS = {
 class Analysis(NamedTuple):
     """Of one line."""
 
-    spans: list[tuple[int, int]]  # Each word's place in the line.
+    spans: list[Span]  # Each word's place in the line.
     structure: Parse | Tree | None
 
 
@@ -121,7 +122,7 @@ def _is_tree(heads: Sequence[int]) -> bool:
 
 
 def _located(path: Path, sentence: _Sentence, line: str, number: int) -> Analysis:
-    spans: list[tuple[int, int]] = []
+    spans: list[Span] = []
     end, plain = 0, line.replace("’", "'")
     for word in sentence.words:
         if not word:

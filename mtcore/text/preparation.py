@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Self, TypedDict
 
 from mtcore.text.articles import fold_articles
-from mtcore.text.casing import Truecaser, count_forms
+from mtcore.text.casing import Truecaser
 from mtcore.text.compounds import LINKING_LETTERS, CompoundSplitter
 from mtcore.text.inflection import learn_endings
 from mtcore.text.languages import base_language
-from mtcore.text.tokens import Token, Tokenizer, learn_abbreviations
+from mtcore.text.tokens import Token, Tokenizer
 
 
 class Learned(TypedDict):
@@ -38,20 +38,6 @@ class Preparer:
             )
 
     @classmethod
-    def learn(
-        cls,
-        language: str,
-        lines: Sequence[str],
-        *,
-        split_compounds: bool = False,
-        foreign: Mapping[str, int] | None = None,
-    ) -> Self:
-        """`foreign` counts the words in the translations of `lines`."""
-        abbreviations = learn_abbreviations(lines)
-        counts = count_forms(map(Tokenizer(language, abbreviations).words, lines))
-        return cls.counted(language, abbreviations, counts, split_compounds=split_compounds, foreign=foreign)
-
-    @classmethod
     def counted(
         cls,
         language: str,
@@ -61,7 +47,7 @@ class Preparer:
         split_compounds: bool = False,
         foreign: Mapping[str, int] | None = None,
     ) -> Self:
-        """As `learn`, from `count_forms` of a text that is tokenised already."""
+        """`counts` is `count_forms` of the training text, and `foreign` that of its translations."""
         return cls(
             Learned(
                 language=language,

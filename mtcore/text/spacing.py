@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import regex
 
+from mtcore.text.spans import Span
 from mtcore.text.tokens import HYPHEN, ORDINAL_DOT, UNSPACED, Token
 
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
@@ -59,7 +60,7 @@ def _default_habit(text: str) -> Habit:
     return Habit(text.translate(_PLAIN), closes, category in ("Ps", "Pi") or text == HYPHEN)
 
 
-def detokenize(words: Sequence[str], habits: Mapping[str, Habit]) -> tuple[str, list[tuple[int, int]]]:
+def detokenize(words: Sequence[str], habits: Mapping[str, Habit]) -> tuple[str, list[Span]]:
     """The text, and where each word stands in it."""
     text, spans = "", []
     joined = True

@@ -17,23 +17,7 @@ OPENING_QUOTE, CLOSING_QUOTE, HYPHEN, ORDINAL_DOT = "“", "”", "‐", "․"
 SENTENCE_ENDS = frozenset(".!?。！？।؟")
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
-_ORDINAL_LANGUAGES = {
-    "cs",
-    "da",
-    "de",
-    "et",
-    "fi",
-    "hr",
-    "hu",
-    "is",
-    "lv",
-    "nb",
-    "no",
-    "pl",
-    "sk",
-    "sl",
-    "tr",
-}
+_ORDINAL_LANGUAGES = "cs da de et fi hr hu is lv nb no pl sk sl tr"
 _ELIDING_LANGUAGES = {"ca", "fr", "it"}
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u00ad\u200c\u200d]--[{UNSPACED}]]"
 _OPENS = r"(?<![^\s(\[{:/–—“‘-])"
@@ -59,7 +43,7 @@ class Tokenizer:
     def __init__(self, language: str, abbreviations: Sequence[str] = ()) -> None:
         language = base_language(language)
         self._marks = [(regex.compile(pattern), mark) for pattern, mark in _MARKS]
-        if language in _ORDINAL_LANGUAGES:
+        if language in _ORDINAL_LANGUAGES.split():
             self._marks.append((regex.compile(r"(?<=(?<![\w.,:])\d{1,2})\.(?=\s+\w)"), ORDINAL_DOT))
         # An empty list would match everywhere.
         self._pattern = regex.compile(

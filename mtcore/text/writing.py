@@ -9,6 +9,7 @@ from mtcore.text.articles import choose_articles, learn_onsets
 from mtcore.text.casing import capitalize_sentence
 from mtcore.text.preparation import Preparer
 from mtcore.text.spacing import Habit, detokenize, learn_habits
+from mtcore.text.spans import Span
 
 _SAMPLE = 100_000
 
@@ -22,7 +23,7 @@ class Writer(NamedTuple):
         sample = [(line, prepare(line)) for line in lines[:: len(lines) // _SAMPLE + 1]]
         return cls(learn_habits(sample), learn_onsets(sample) if prepare.is_english else None)
 
-    def write(self, sentences: Sequence[tuple[Sequence[str], bool]]) -> tuple[str, list[tuple[int, int]]]:
+    def write(self, sentences: Sequence[tuple[Sequence[str], bool]]) -> tuple[str, list[Span]]:
         """The text and each word's span in it. With a sentence comes whether it starts with a capital."""
         words = []
         for sentence, capital in sentences:

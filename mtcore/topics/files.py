@@ -10,7 +10,7 @@ from mtcore.base.arrays import Array
 from mtcore.base.errors import UserError
 from mtcore.text.lines import read_lines
 
-MOST_CLASSES = 500
+MAX_CLASSES = 500
 _TOP = 5  # The lines among which a header may stand, below a title.
 _LABEL_HEADINGS = {"label", "labels", "class", "category"}
 _TEXT_HEADINGS = {"text", "texts", "document", "words"}
@@ -48,9 +48,9 @@ def classes_of(lines: list[Line], path: Path) -> tuple[Array, list[str]]:
         spellings.setdefault(_key(line.label), line.label)
     if len(spellings) > len({line.text for line in lines}) and 2 * len(spellings) > len(lines):
         raise UserError(f"{path}: it has more labels than texts; put the label first, as `label TAB text`")
-    if not 2 <= len(spellings) <= MOST_CLASSES:
+    if not 2 <= len(spellings) <= MAX_CLASSES:
         raise UserError(
-            f"{path}: DiscLDA needs from 2 to {MOST_CLASSES} different labels, not {len(spellings):,}; "
+            f"{path}: DiscLDA needs from 2 to {MAX_CLASSES} different labels, not {len(spellings):,}; "
             "write `label TAB text`, or give --method lda"
         )
     keys, classes = np.unique([_key(line.label or "") for line in lines], return_inverse=True)

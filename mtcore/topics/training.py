@@ -13,8 +13,8 @@ from mtcore.topics.sampler import Chain
 from mtcore.topics.settings import Settings
 from mtcore.topics.words import Bags
 
-MOST_TOPICS = 4000
-MOST_COUNTS = 500_000_000
+MAX_TOPICS = 4000
+MAX_COUNTS = 500_000_000
 """Topics times words."""
 
 # The first beta is this share of the mean count of a word in a topic. With more, many topics die out.
@@ -79,9 +79,9 @@ def lda_training(bags: Bags, topics: int, settings: Settings) -> Training:
 def _check_size(bags: Bags, topics: int) -> None:
     if not bags.nnz:
         raise UserError("the texts have no words to learn topics from")
-    if not 0 < topics <= MOST_TOPICS:
-        raise UserError(f"a model has from 1 to {MOST_TOPICS:,} topics, and not {topics:,}")
-    if topics * bags.shape[1] > MOST_COUNTS:
+    if not 0 < topics <= MAX_TOPICS:
+        raise UserError(f"a model has from 1 to {MAX_TOPICS:,} topics, and not {topics:,}")
+    if topics * bags.shape[1] > MAX_COUNTS:
         raise UserError(
-            f"{topics:,} topics of {bags.shape[1]:,} words are over {MOST_COUNTS:,} counts; take fewer topics"
+            f"{topics:,} topics of {bags.shape[1]:,} words are over {MAX_COUNTS:,} counts; take fewer topics"
         )

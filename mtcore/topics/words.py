@@ -12,7 +12,7 @@ import regex
 from scipy.sparse import csr_array
 
 from mtcore.base.arrays import offsets_of
-from mtcore.text.languages import base_language
+from mtcore.syntax.pipelines import spacy_code
 from mtcore.text.tokens import UNSPACED
 
 Bags = csr_array
@@ -41,9 +41,9 @@ def split_words(text: str) -> list[str]:
 
 def stop_words(language: str) -> frozenset[str] | None:
     """spaCy's list, if it has one for the language."""
-    spacy, code = find_spec("spacy"), base_language(language)
+    spacy, code = find_spec("spacy"), spacy_code(language)
     assert spacy and spacy.origin
-    path = Path(spacy.origin).with_name("lang") / {"no": "nb"}.get(code, code) / "stop_words.py"
+    path = Path(spacy.origin).with_name("lang") / code / "stop_words.py"
     if not (code.isalpha() and path.is_file()):
         return None
     listed = run_path(str(path))["STOP_WORDS"]  # Importing spaCy would take longer than finding the topics.

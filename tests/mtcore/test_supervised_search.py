@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 from scipy.special import logsumexp, softmax
 
-from mtcore.align.hmm import JUMPS, jump_class
+from mtcore.align.hmm import FAR, JUMPS, REACH
 from mtcore.align.supervised import matrix, sequence
 from mtcore.align.supervised.graph import LEVELS, SHAPES, STEPS, graph_of, no_parts, parts_of
 from mtcore.align.supervised.growing import beam_search, greedy_search, shaped_parts
@@ -174,7 +174,7 @@ def test_the_sequence_crf_sums_over_all_paths(seed, side):
         path = sorted(graph.places[chosen][:, [side, 1 - side]].tolist())
         if len({word for word, _ in path}) == len(path):
             states = [-1, *(state for _, state in path), graph.lengths[0, 1 - side]]
-            moves = sum(jumps[jump_class.py_func(after - before)] for before, after in pairwise(states))
+            moves = sum(jumps[step + REACH if abs(step) <= REACH else FAR] for step in np.diff(states))
             links.append(chosen)
             totals.append(chosen @ (scores.links + scores.fertility[graph.ends[:, side], 0]) + moves)
     log_partition, expected, _ = sequence.expectations(graph, scores, jumps, side)

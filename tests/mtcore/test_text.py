@@ -13,6 +13,12 @@ from mtcore.text.vocabulary import BEGIN, Vocabulary
 from mtcore.text.writing import Writer
 
 
+def learned(language, lines, **options):
+    abbreviations = learn_abbreviations(lines)
+    counts = count_forms(map(Tokenizer(language, abbreviations).words, lines))
+    return Preparer.counted(language, abbreviations, counts, **options)
+
+
 @pytest.mark.parametrize(
     ("language", "line", "expected"),
     [
@@ -82,7 +88,7 @@ def test_capitals_come_back():
 
 def test_compounds_are_split_with_their_offsets_but_names_are_not():
     lines = ["die Arbeit und der Platz am Berg"] * 3 + ["in Platzberg"]
-    prepare = Preparer.learn("de", lines, split_compounds=True, foreign={"Platzberg": 1})
+    prepare = learned("de", lines, split_compounds=True, foreign={"Platzberg": 1})
     assert prepare("Der Arbeitsplatz in Platzberg") == [
         ("der", 0, 3),
         ("Arbeit", 4, 11),
@@ -108,7 +114,7 @@ def test_new_words_are_split_as_a_last_resort_unless_they_look_like_names(word, 
     lines = ["der Rest , das All , zwei Platz , Straße Straßen Schule Schulen"] * 3 + [
         "die Anomalie HEBA Erz"
     ]
-    assert Preparer.learn("de", lines, split_compounds=True).words(f"der {word}") == ["der", *parts.split()]
+    assert learned("de", lines, split_compounds=True).words(f"der {word}") == ["der", *parts.split()]
 
 
 def test_an_unknown_word_is_traced_to_its_other_forms():
@@ -157,7 +163,7 @@ def test_a_and_an_are_one_word_until_the_text_is_written():
         "A union met a union in a house.",
         "I have a hat and a horse.",
     ]
-    prepare = Preparer.learn("en", lines)
+    prepare = learned("en", lines)
     words = prepare.words('a hour, a "apple", an union, an hat, an egg')
     assert "an" not in words
     assert (

@@ -72,9 +72,7 @@ class Arc(Section):
 
 class Agreement(Section):
     attributes: dict[str, Choices]
-    words: list[Entry] = Field(
-        max_length=_MAX_PATTERNS
-    )  # The first that fits prevails. Other words are free.
+    words: list[Entry] = Field(max_length=_MAX_PATTERNS)  # A word takes the first that fits, if any.
     arcs: list[Arc] = Field(max_length=_MAX_PATTERNS)
 
     @model_validator(mode="after")
