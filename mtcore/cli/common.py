@@ -2,12 +2,18 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mtcore.base.terminal import counted, working
 
+ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", description="The model's folder.")]
+Rescoring = Annotated[bool, typer.Option(description="Let the rescorer choose among the best.")]
+FixesFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", description="Entries to add and rules to block.")
+]
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", ge=1, le=1024, description="Threads. [default: all cores]")
 ]

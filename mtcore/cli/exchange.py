@@ -7,7 +7,7 @@ import typer
 
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import TerminalProgress, example
-from mtcore.cli.models import ModelFolder
+from mtcore.cli.common import ModelFolder
 
 app = typer.Typer()
 

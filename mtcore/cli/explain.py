@@ -1,17 +1,15 @@
-"""Commands that explain a translation, and teach a model with corrections."""
+"""The command that explains a translation."""
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mtcore.base.commands import TableOrJson
 from mtcore.base.errors import UserError
-from mtcore.base.terminal import TerminalProgress, example, say, working
-from mtcore.cli.common import Jobs
-from mtcore.cli.models import FixesFile, ModelFolder, Rescoring
+from mtcore.base.terminal import TerminalProgress, example, working
+from mtcore.cli.common import FixesFile, ModelFolder, Rescoring
 
 app = typer.Typer()
 
@@ -70,22 +68,6 @@ def explain(
             record = {"verdict": found.diagnosis and found.diagnosis.verdict, **asdict(found)}
             shown = show_explanation(found, features=features)
     if format_name == "json":
-        print(json.dumps(record))
+        print(json.dumps(record, ensure_ascii=False))
     else:
         Console(highlight=False).print(Group(*shown))
-
-
-@app.command(epilog=example("mtcore adapt model --corpus post-edits"))
-def adapt(
-    model: ModelFolder,
-    corpus: Annotated[
-        Path, typer.Option(metavar="PREFIX", description="PREFIX.de and PREFIX.en, such as post-edits.")
-    ],
-    jobs: Jobs = None,
-) -> None:
-    """Make a new version of a model that has also learned, and trusts, a few more sentences."""
-    from mtcore.pipeline.adaptation import adapt
-
-    with working("Adapting"):
-        adapted = adapt(model, corpus, TerminalProgress(), jobs)
-    say(f"{model} is ready: version {adapted.fingerprint}.")

@@ -1,4 +1,4 @@
-"""Commands that train a model and translate with it."""
+"""Commands that make a model, translate with it and look after it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,16 +7,10 @@ import typer
 
 from mtcore.base.commands import LANGUAGES
 from mtcore.base.terminal import TerminalProgress, example, say, working
-from mtcore.cli.common import Jobs, Scheduler, stream
+from mtcore.cli.common import FixesFile, Jobs, ModelFolder, Rescoring, Scheduler, stream
 from mtcore.text.languages import LanguagePair
 
 app = typer.Typer()
-
-ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", description="The model's folder.")]
-Rescoring = Annotated[bool, typer.Option(description="Let the rescorer choose among the best.")]
-FixesFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", description="Entries to add and rules to block.")
-]
 
 
 @app.command(epilog=example("mtcore train model --lang de-en --corpus data/train --dev data/dev"))
@@ -116,6 +110,22 @@ def translate(
             stdin_lines(), opened, where, progress, rescore=rescore, fixes=given, n_best=nbest
         )
         stream("Translating", answers)
+
+
+@app.command(epilog=example("mtcore adapt model --corpus post-edits"))
+def adapt(
+    model: ModelFolder,
+    corpus: Annotated[
+        Path, typer.Option(metavar="PREFIX", description="PREFIX.de and PREFIX.en, such as post-edits.")
+    ],
+    jobs: Jobs = None,
+) -> None:
+    """Make a new version of a model that has also learned, and trusts, a few more sentences."""
+    from mtcore.pipeline.adaptation import adapt
+
+    with working("Adapting"):
+        adapted = adapt(model, corpus, TerminalProgress(), jobs)
+    say(f"{model} is ready: version {adapted.fingerprint}.")
 
 
 @app.command(epilog=example("mtcore config > settings.yaml"))

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mtcore.base.terminal import example, printable, working
-from mtcore.cli.common import Jobs, stream
-from mtcore.cli.models import ModelFolder
+from mtcore.cli.common import Jobs, ModelFolder, stream
 
 if TYPE_CHECKING:
     from mtcore.rescore.neural.embeddings import Embeddings

@@ -9,8 +9,7 @@ import typer
 from mtcore.base.commands import TableOrJson
 from mtcore.base.errors import UserError
 from mtcore.base.terminal import TerminalProgress, example, printable, working
-from mtcore.cli.common import Jobs, stream
-from mtcore.cli.models import ModelFolder
+from mtcore.cli.common import Jobs, ModelFolder, stream
 
 if TYPE_CHECKING:
     from mtcore.pipeline.ablation import Row
