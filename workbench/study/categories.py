@@ -19,6 +19,7 @@ class Categories:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._taxonomy: Taxonomy | None = None
+        self._ids: dict[str, str] = {}
 
     @property
     def taxonomy(self) -> Taxonomy:
@@ -32,6 +33,7 @@ class Categories:
     def forget(self) -> None:
         """Read the taxonomy again on next use."""
         self._taxonomy = None
+        self._ids.clear()
 
     def install(self, taxonomy: Taxonomy) -> None:
         head = to_json({"name": taxonomy.name, "groups": taxonomy.groups})
@@ -92,10 +94,11 @@ class Categories:
         return self.taxonomy.by_id[identifier].name
 
     def id_of(self, name: str) -> str:
-        category = self.find(name)
-        if category is None:
-            raise KeyError(name)
-        return category.id
+        if name not in self._ids:
+            if (category := self.find(name)) is None:
+                raise KeyError(name)
+            self._ids[name] = category.id
+        return self._ids[name]
 
     def _former_names(self) -> dict[str, str]:
         stored = self._database.value("SELECT value FROM settings WHERE name = ?", [FORMER_NAMES])

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.records import Judgment, Record
+from workbench.study.collector import without_collecting
 from workbench.study.intake import Added, Delivery, take, whole_study
 from workbench.study.statistics import digest
 from workbench.study.study import Study
 from workbench.validation import plural
 
 
+@without_collecting()
 def merge(study: Study, copies: Sequence[Path]) -> list[Added]:
     """Add all that each copy has to `study`, or nothing. The copies stay as they are."""
     deliveries = []
