@@ -101,6 +101,7 @@ def test_a_new_version_keeps_the_old_and_the_judgments_of_unchanged_output(study
         ("v2", CommandEngine("echo Welcome; cat"), "more than 3 lines"),
         ("v2", CommandEngine("yes"), "more than 3 lines"),
         ("v2", CommandEngine(r"printf 'a\n\377\nb\n'"), "line 2: not UTF-8"),
+        ("v2", CommandEngine("cat # caf\udce9"), "is not UTF-8"),
         ("v2", CommandEngine("echo waiting >&2; sleep 60", patience=0.3), "no line for 0.3 s.*waiting"),
         ("v2", CommandEngine("cat; exec >&-; sleep 60", patience=0.3), "no line for 0.3 s"),
     ],

@@ -95,8 +95,9 @@ def report(
 
     from workbench.analysis.selection import Selection
     from workbench.report.layout import lay_out
-    from workbench.report.value import Options, build_report, without_collecting
+    from workbench.report.value import Options, build_report
     from workbench.study import Study
+    from workbench.study.collector import without_collecting
 
     selection = Selection(
         *(it or () for it in (systems, judges, documents, domains, lengths, severities, scores))

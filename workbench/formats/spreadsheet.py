@@ -41,11 +41,6 @@ def to_xlsx(title: str, rows: Iterable[Sequence[Cell]]) -> bytes:
 
 def write_cell(sheet: Any, row: int, column: int, cell: Cell, style: Any) -> None:
     """XlsxWriter drops what does not fit, and says so only by what it returns."""
-    if not isinstance(cell, str):
-        fault = sheet.write(row, column, cell, style)
-    elif cell.startswith("<r>") and cell.endswith("</r>"):  # Older versions would copy it in as XML.
-        fault = sheet.write_rich_string(row, column, cell[:1], style, cell[1:])
-    else:
-        fault = sheet.write_string(row, column, cell, style)
-    if fault:
+    write = sheet.write_string if isinstance(cell, str) else sheet.write
+    if write(row, column, cell, style):
         raise UserError(f"row {row + 1:,} is past the limits of XLSX; write CSV instead")

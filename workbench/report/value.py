@@ -26,7 +26,7 @@ from workbench.records import Status
 from workbench.report.contests import compare_systems
 from workbench.report.figures import FIGURES, Evidence, Report, Sentence, SystemReport
 from workbench.study import Study
-from workbench.study.collector import without_collecting as without_collecting
+from workbench.study.collector import without_collecting
 
 UNCONFIRMED = (Status.SUGGESTED, Status.CARRIED)
 _USUAL_FACETS = ("judge", "domain", "length", "severity")

@@ -10,7 +10,10 @@ from workbench.study.database import Database, to_json
 
 def digest(*parts: object) -> int:
     """A number that depends on `parts` alone, on any machine, and fits an SQLite integer."""
-    return int.from_bytes(hashlib.blake2b(to_json(parts).encode(), digest_size=8).digest(), signed=True)
+    text = to_json(parts).encode(
+        errors="surrogatepass"
+    )  # Text that is not UTF-8 is refused when it is stored.
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True)
 
 
 class Statistics:
