@@ -6,8 +6,8 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/workbench demo
 
-test: lint
-	$(MAKE) --jobs=2 --output-sync --no-print-directory test-mtcore test-workbench
+test: .venv/installed
+	$(MAKE) --jobs=2 --output-sync --no-print-directory test-mtcore lint test-workbench
 
 test-mtcore test-workbench: test-%: .venv/installed
 	$(BIN)/pytest -p no:cacheprovider tests/$*
