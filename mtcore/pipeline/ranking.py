@@ -12,6 +12,7 @@ from mtcore.base.arrays import Array, Ragged, offsets_of
 from mtcore.base.hashing import MISSING, find_child
 from mtcore.base.kernels import kernel, row_of
 from mtcore.base.spill import ArrayFile, blocks
+from mtcore.base.threads import ordered_map
 from mtcore.decode.chart import RANKED_RULE
 from mtcore.decode.decoder import rank_rules
 from mtcore.decode.features import Weights
@@ -87,15 +88,19 @@ def _reach(trie: Array, index: Array, text: Ragged) -> Array:
     return np.array(reached)
 
 
-def save_ranking(path: Path, parts: Parts, weights: Weights) -> None:
+def save_ranking(path: Path, parts: Parts, weights: Weights, threads: int) -> None:
     """Write what `rank_rules` would give for the whole table."""
     file, starts_side = ArrayFile(path, RANKED_RULE), _side_starts(parts.grammar)
-    for block in blocks(len(starts_side)):
+
+    def rank(block: slice) -> Array:
         starts = block.start + np.flatnonzero(starts_side[block])
         after = starts_side[block.stop :]
         ends = np.append(starts[1:], block.stop + (after.argmax() if after.any() else len(after)))
         ranked = Excerpt(parts, starts, ends[: len(starts)]).rank(weights).ranked
-        file.append(ranked[len(BuiltIn) if block.start else 0 :])
+        return ranked[len(BuiltIn) if block.start else 0 :]
+
+    for ranked in ordered_map(rank, blocks(len(starts_side)), threads):
+        file.append(ranked)
 
 
 def _side_starts(grammar: Grammar) -> Array:

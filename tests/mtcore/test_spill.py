@@ -98,7 +98,7 @@ def test_rules_are_ranked_in_blocks_as_they_are_at_once(demo, samples, tmp_path,
     weights = parts.read_json("tune", "weights")
     expected = rank_rules(parts.grammar, parts.features, weights)
     monkeypatch.setattr(spill, "BLOCK", 1000)
-    save_ranking(tmp_path / "ranked.npy", parts, weights)
+    save_ranking(tmp_path / "ranked.npy", parts, weights, 2)
     found = np.load(tmp_path / "ranked.npy")
     assert found["estimate"] == pytest.approx(expected["estimate"], abs=1e-3)
     found, expected = (it[np.argsort(it["rule"])] for it in (found, expected))

@@ -90,7 +90,7 @@ def tune_search(folder: Path, job: Job) -> None:
 def save_weights(folder: Path, job: Job, weights: Weights) -> None:
     write_json(folder / "weights.json", weights)
     with job.progress.task("Ranking the rules"):
-        save_ranking(folder / "ranked.npy", job.parts, weights)
+        save_ranking(folder / "ranked.npy", job.parts, weights, job.threads)
 
 
 def _decoder(parts: Parts, weights: Weights, ranking: Ranking) -> Decoder:
