@@ -6,6 +6,6 @@ rescore:
       feedforward: {words: 1000000, epochs: 2}
       dependency: {words: 1000000, epochs: 2}
       recurrent: {words: 800000, epochs: 1}
-      lstm: {layers: 1, words: 400000, epochs: 1}
-      convolutional: {words: 400000, epochs: 1}
-      inverse: {kind: attention, inverse: true, words: 600000, epochs: 1}
+      lstm: {order: left-to-right, layers: 1, words: 400000, epochs: 1}
+      convolutional: {order: left-to-right, words: 400000, epochs: 1}
+      inverse: {kind: attention, inverse: true, order: left-to-right, words: 600000, epochs: 1}

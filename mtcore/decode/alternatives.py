@@ -68,8 +68,9 @@ def _spread(samples: Ragged, values: Array, ngrams: Array) -> Array:
     cells = rows * len(firsts) + numbers[: len(rows)]
     counts = np.bincount(cells, minlength=samples.size * len(firsts)).reshape(samples.size, -1)
     changes = np.column_stack([counts - counts[0], samples.lengths - samples.lengths[0]]).astype(float)
-    shares = np.linalg.solve(changes @ changes.T + _RIDGE * np.eye(samples.size), values - values[0])
-    weights = shares @ changes
+    overlaps = np.einsum("ij,kj", changes, changes)  # BLAS would wake threads, which then spin for long.
+    shares = np.linalg.solve(overlaps + _RIDGE * np.eye(samples.size), values - values[0])
+    weights = np.einsum("i,ij", shares, changes)
     return np.asarray(weights[numbers[len(rows) :]] + weights[-1] * (ngrams < 0))
 
 

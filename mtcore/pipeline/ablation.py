@@ -27,7 +27,7 @@ from mtcore.pipeline.rescoring import load_features, own_features, trainable, we
 from mtcore.pipeline.stages.job import Job, RunStage, stage_runner
 from mtcore.pipeline.stages.listing import each, statistics_of, tabulate_all
 from mtcore.pipeline.stages.rescoring import train_features
-from mtcore.pipeline.steering import Steering, tune_guide
+from mtcore.pipeline.steering import Steering
 from mtcore.rescore.analysis import NBest
 from mtcore.rescore.combining import stack
 from mtcore.rescore.plugins import plugins
@@ -150,31 +150,38 @@ class Bench:
         known = {name: self.known[name] for name in names}
         dev, test = self.dev.tables(known), self.test.tables(known)
         with self._job.progress.task(f"Tuning {', '.join(names) or 'with no feature'}"):
-            return np.asarray(np.mean([self._run(dev, test, kind, seed) for seed in self._seeds], axis=0))
+            return np.asarray(np.mean(self._runs(dev, test, kind, self._seeds), axis=0))
 
     def _steered(self, steering: Steering, names: Sequence[str]) -> tuple[Array, float]:
         """As `_rescored`, and the cost of a sentence with its search. Each seed has lists of its own."""
         job, features = self._job, {name: self.known[name].feature for name in names}
-        texts, runs = (self.dev.sources, self.test.sources), []
+        texts, runs = (self.dev.sources, self.test.sources), list[Array]()
         surveys = [each(job, "Scoring the variants", steering.survey, sources) for sources in texts]
         for seed in self._seeds:
-            guide = tune_guide(surveys[0], [example.reference for example in self.examples], seed)
-            found = ([steering.finalists(survey, guide) for survey in text] for text in surveys)
+            steering = steering.tuned(surveys[0], [example.reference for example in self.examples], seed)
+            found = (each(job, "Steering", steering.finalists, text) for text in surveys)
             dev, test = map(partial(tabulate_all, job, "Scoring the finalists", features), texts, found)
-            runs.append(self._run(dev, test, None, seed))
+            runs += self._runs(dev, test, None, [seed])
 
         def translate(number: int) -> object:
             source = self.test.sources[number]
-            n_best = self._lists.found(source, steering.finalists(steering.survey(source), guide))
+            n_best = self._lists.found(source, steering.finalists(steering.survey(source)))
             return tabulate(n_best, {}, features)
 
         return np.mean(runs, axis=0), self._cost(translate)
 
-    def _run(self, dev: _Tabulated, test: _Tabulated, kind: Kind | None, seed: int) -> Array:
+    def _runs(
+        self, dev: _Tabulated, test: _Tabulated, kind: Kind | None, seeds: Sequence[int]
+    ) -> list[Array]:
         parts = self._job.parts
-        given = dev[1], statistics_of(dev[0], self.examples), parts.decoder.feature_names
-        combiner = fit(Tuning.of(*given), kind, seed) if kind else weigh(parts.config, *given, seed).combiner
-        return self.statistics(test[0], [int(combiner(stack(it, combiner.names)).argmax()) for it in test[1]])
+        tuning = Tuning.of(dev[1], statistics_of(dev[0], self.examples), parts.decoder.feature_names)
+        values = [stack(table, tuning.names) for table in test[1]]
+        combiners = (
+            fit(tuning, kind, seed) if kind else weigh(parts.config, tuning, seed).combiner for seed in seeds
+        )
+        return [
+            self.statistics(test[0], [int(combine(it).argmax()) for it in values]) for combine in combiners
+        ]
 
     def statistics(self, lists: Sequence[NBest], choices: Sequence[int]) -> Array:
         """(lines, STATISTICS) of the text that `translate` would write with these choices."""

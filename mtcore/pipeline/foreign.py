@@ -20,6 +20,7 @@ from mtcore.rescore.analysis import NBest
 from mtcore.rescore.combining import Combiner, stack
 from mtcore.rescore.ranking import tabulate
 from mtcore.rescore.rescorer import Columns
+from mtcore.rescore.risk import Tuning
 from mtcore.text.lines import read_parallel
 from mtcore.text.nbest import Entry, read_nbest
 from mtcore.tune.bleu import bleu_statistics
@@ -87,9 +88,8 @@ class ForeignRescorer:
                 return table, bleu_statistics(n_best.hypotheses, reference)
 
             tables, statistics = zip(*ordered_map(measure, items, self._jobs), strict=True)
-            tuned = weigh(
-                parts.config, tables, statistics, [_SYSTEM + it for it in system], parts.config.tune.seed
-            )
+            tuning = Tuning.of(tables, statistics, [_SYSTEM + it for it in system])
+            tuned = weigh(parts.config, tuning, parts.config.tune.seed)
         self._progress.note(outcome(tuned))
         return tuned.combiner
 

@@ -1,9 +1,7 @@
 """The features that a model's settings switch on: built in, the user's own, and neural."""
 
-from collections.abc import Sequence
 from difflib import get_close_matches
 
-from mtcore.base.arrays import Array
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
 from mtcore.pipeline.catalog import CATALOG
@@ -11,7 +9,7 @@ from mtcore.pipeline.config import Config
 from mtcore.pipeline.parts import Parts
 from mtcore.pipeline.stages.neural import load_networks
 from mtcore.rescore.plugins import VARIABLE, Plugin, plugins
-from mtcore.rescore.rescorer import Columns, Feature, has_torch
+from mtcore.rescore.rescorer import Feature, has_torch
 from mtcore.rescore.risk import Tuned, Tuning, tune
 from mtcore.syntax.pipelines import is_covered
 from mtcore.text.languages import LanguagePair
@@ -59,14 +57,10 @@ def load_features(parts: Parts) -> dict[str, Feature]:
     return {**features, **load_networks(parts)}
 
 
-def weigh(
-    config: Config, tables: Sequence[Columns], statistics: Sequence[Array], system: Sequence[str], seed: int
-) -> Tuned:
-    """The combiner for these lists' values. `system` names those that the system's score is made of."""
+def weigh(config: Config, lists: Tuning, seed: int) -> Tuned:
+    """The combiner that the settings ask for."""
     kind = config.rescore.combiner
-    return tune(
-        Tuning.of(tables, statistics, system), ["linear", "network"] if kind == "best" else [kind], seed
-    )
+    return tune(lists, ["linear", "network"] if kind == "best" else [kind], seed)
 
 
 def outcome(tuned: Tuned) -> str:

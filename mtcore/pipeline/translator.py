@@ -68,8 +68,8 @@ class Translator:
         self.rescores = rescore = rescore and can_rescore(parts.config)
         search = parts.read_json("tune", "weights")
         self._features = load_features(parts) if rescore else {}
-        is_steered = Steering.of(parts, self._features) is not None
-        self._guide = Combiner.load(model.path("rescore") / GUIDE) if is_steered else None
+        steering = Steering.of(parts, self._features)
+        self._steering = steering and steering._replace(guide=Combiner.load(model.path("rescore") / GUIDE))
         self._combiner = (
             Combiner.load(model.path("rescore") / WEIGHTS)
             if rescore
@@ -91,6 +91,7 @@ class Translator:
         other = copy.copy(self)
         other.parts = self.parts.with_fixes(fixes)
         other.lists = Lists(other.parts, self._progress)
+        other._steering = self._steering and self._steering._replace(parts=other.parts)
         return other
 
     def translate(self, lines: Iterable[str]) -> Iterator[Translation]:
@@ -146,8 +147,8 @@ class Translator:
         ]
 
     def _candidates(self, source: Input, n: int) -> Derivations:
-        if self._guide and (steering := Steering.of(self.parts, self._features)):
-            return steering.finalists(steering.survey(source), self._guide, n)
+        if self._steering:
+            return self._steering.finalists(self._steering.survey(source), n)
         k = self.parts.config.rescore.k_best if self.rescores else 1
         return self.parts.decoder.decode(source.sentence, max(n, k))
 

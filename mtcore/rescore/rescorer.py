@@ -1,8 +1,8 @@
 """Features that look at whole translations, once the search is over."""
 
 import importlib.util
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
 
 from mtcore.base.arrays import Array
 from mtcore.rescore.analysis import NBest
@@ -18,14 +18,16 @@ def has_torch() -> bool:
     return importlib.util.find_spec("torch") is not None
 
 
-class Rescorer(Protocol):
-    """A `Feature` that works out all its values at once."""
+class Rescorer(ABC):
+    """A `Feature` that scores each hypothesis by itself, with all its values at once: a network."""
 
     @property
+    @abstractmethod
     def names(self) -> Sequence[str]: ...
 
-    def values(self, n_best: NBest) -> Array:
-        """(hypotheses, names)"""
+    @abstractmethod
+    def values(self, n_best: NBest, *, roughly: bool = False) -> Array:
+        """(hypotheses, names). `roughly` allows short cuts where a hypothesis is much like the first."""
 
-    def __call__(self, n_best: NBest) -> Columns:
-        return dict(zip(self.names, self.values(n_best).T, strict=True))
+    def __call__(self, n_best: NBest, *, roughly: bool = False) -> Columns:
+        return dict(zip(self.names, self.values(n_best, roughly=roughly).T, strict=True))

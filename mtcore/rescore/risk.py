@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from mtcore.base.arrays import Array, Ragged, offsets_of
 from mtcore.rescore.combining import LENGTH, SCORE, Combiner, stack
@@ -104,9 +105,10 @@ def fit(lists: Tuning, kind: Kind, seed: int, bags: int = _BAGS) -> Combiner:
         statistics = lists.statistics * np.repeat(say, scaled.lengths)[:, None].astype(np.float32)
         start = usual + np.append(np.zeros(size), random.normal(0, size**-0.5, len(usual) - size))
         arguments = (scaled, statistics, usual, prices / scaled.size)
-        found = minimize(
-            risk, start, arguments, "L-BFGS-B", jac=True, options={"maxiter": _STEPS, "ftol": 1e-6}
-        )
+        with threadpool_limits(1, "blas"):  # On a busy machine, threads mostly wait for each other.
+            found = minimize(
+                risk, start, arguments, "L-BFGS-B", jac=True, options={"maxiter": _STEPS, "ftol": 1e-6}
+            )
         optima.append(_unpacked(found.x, size))
     weights, inner, biases, outer = zip(*optima, strict=True)
     return Combiner(

@@ -16,7 +16,8 @@ from mtcore.rescore.neural import curriculum, lexicon, optimizer, search, storag
 from mtcore.rescore.neural.embeddings import Embeddings
 from mtcore.rescore.neural.ensemble import Ensemble
 from mtcore.rescore.neural.ngrams import EMPTY
-from mtcore.rescore.neural.prefixes import PADDING, Prefixes
+from mtcore.rescore.neural.prefixes import NO_ECHO, PADDING, Prefixes, echoes_of_first
+from mtcore.rescore.neural.recurrence import run_lstm
 from mtcore.rescore.neural.settings import Neural
 from mtcore.rescore.neural.units import Pairs, Subwords, WholeWords, in_units
 from mtcore.text.links import LINK
@@ -33,11 +34,11 @@ MONOLINGUAL = {
 }
 BILINGUAL = {
     "joint": {"kind": "feedforward", "source_window": 3},
-    "lstm": {"layers": 2},
-    "convolutional": {"layers": 2},
-    "attention": {"layers": 2, "order": "both"},
+    "lstm": {"layers": 2, "order": "left-to-right"},
+    "convolutional": {"layers": 2, "order": "left-to-right"},
+    "attention": {"layers": 2},
     "reversed": {"kind": "lstm", "layers": 1, "order": "right-to-left"},
-    "inverse": {"kind": "attention", "layers": 1, "inverse": True},
+    "inverse": {"kind": "attention", "layers": 1, "inverse": True, "order": "left-to-right"},
 }
 MODELS = MONOLINGUAL | BILINGUAL
 
@@ -193,6 +194,35 @@ def test_each_distinct_prefix_is_one_node():
         path = path[: len(row)]
         assert tree.units[path].tolist() == row
         assert (tree.parents[path[1:]] + starts[: len(row) - 1]).tolist() == path[:-1].tolist()
+
+
+@pytest.mark.parametrize("scale", [1, 300])
+def test_the_steps_down_a_tree_are_those_of_pytorchs_lstm(scale):
+    torch.manual_seed(0)
+    lstm, inputs = torch.nn.LSTM(16, 16, bias=False).requires_grad_(False), scale * torch.randn(3, 16)
+    rows = np.random.default_rng(0).integers(3, size=(30, 5))
+    tree = Prefixes.of(rows)
+    gates = (inputs @ lstm.weight_ih_l0.T).numpy()[tree.units]
+    found = run_lstm(lstm.weight_hh_l0.T.contiguous().numpy(), gates, tree.parents, tree.counts)
+    assert found[tree.paths.T] == pytest.approx(lstm(inputs[rows.T])[0].numpy(), abs=2e-5)
+
+
+def test_a_unit_echoes_the_first_sentence_once_the_two_have_agreed_for_long_enough():
+    texts = ["abcdefg", "abXdefg", "acdefg", "YZabcdefg", "abcdefX", "abccdefg", "g"]
+    padded = np.array([[*map(ord, text), *[PADDING] * (9 - len(text))] for text in texts])
+    found = ["".join("." if it == NO_ECHO else str(it) for it in row) for row in echoes_of_first(padded, 2)]
+    assert [row.rstrip(".") for row in found] == ["", ".....56", "...456", "....23456", "", ".....456", ""]
+
+
+def test_a_rough_score_leaves_out_only_what_a_change_does_far_from_it(trained):
+    def change(tail, roughly):
+        listed = n_best("", [f"dog bites {tail}", f"man bites {tail}"])
+        return np.diff(trained("recurrent").values(listed, roughly=roughly)[:, 0])
+
+    long, longer = "the cat is asleep", "the cat is asleep dog bites man"
+    assert change("man", True) == pytest.approx(change("man", False), abs=1e-4)
+    assert change(long, True) == pytest.approx(change(longer, True), abs=1e-4)
+    assert change(long, False) != pytest.approx(change(longer, False), abs=1e-2)
 
 
 def test_the_loss_has_the_gradient_of_a_self_normalised_softmax():

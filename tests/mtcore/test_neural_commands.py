@@ -58,7 +58,7 @@ def test_each_network_is_a_stage_that_resumes(demo, samples, tmp_path, monkeypat
     ]
     assert not list(folder.glob("stages/*.checkpoint"))
     (translation,) = Translator(model).translate(["Der Zug kommt."])
-    assert translation.features["lstm"] < 0 > translation.features["dependency"]
+    assert translation.features["lstm right-to-left"] < 0 > translation.features["dependency"]
     with pytest.raises(UserError, match="no network that can translate named 'dependency'; choose from lstm"):
         translate_alone(model, "dependency", [], 5)
 

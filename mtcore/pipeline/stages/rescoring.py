@@ -7,7 +7,8 @@ from mtcore.pipeline.rescoring import WEIGHTS, load_features, outcome, own_featu
 from mtcore.pipeline.stages import neural, tables
 from mtcore.pipeline.stages.job import Job, RunStage
 from mtcore.pipeline.stages.listing import each, k_best_lists, statistics_of, tabulate_all
-from mtcore.pipeline.steering import GUIDE, Steering, tune_guide
+from mtcore.pipeline.steering import GUIDE, Steering
+from mtcore.rescore.risk import Tuning
 
 
 def run_stages(stage: RunStage, job: Job) -> None:
@@ -30,12 +31,13 @@ def tune_rescoring(folder: Path, job: Job) -> None:
     sources, features = [example.source for example in examples], load_features(parts)
     if steering := Steering.of(parts, features):
         surveys = each(job, "Tuning the steering", steering.survey, sources)
-        guide = tune_guide(surveys, [example.reference for example in examples], seed)
-        guide.save(folder / GUIDE)
-        found = [steering.finalists(survey, guide) for survey in surveys]
+        steering = steering.tuned(surveys, [example.reference for example in examples], seed)
+        steering.guide.save(folder / GUIDE)
+        found = each(job, "Steering", steering.finalists, surveys)
     else:
         found = k_best_lists(job, "Translating the dev set", sources)
     lists, tables = tabulate_all(job, "Tuning the rescorer", features, sources, found)
-    tuned = weigh(parts.config, tables, statistics_of(lists, examples), parts.decoder.feature_names, seed)
+    tuning = Tuning.of(tables, statistics_of(lists, examples), parts.decoder.feature_names)
+    tuned = weigh(parts.config, tuning, seed)
     job.progress.note(outcome(tuned))
     tuned.combiner.save(folder / WEIGHTS)

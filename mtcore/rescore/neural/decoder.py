@@ -1,13 +1,15 @@
 """The recurrent network that predicts each unit from those before it, and from a memory if there is one."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from mtcore.base.arrays import Array
 from mtcore.rescore.neural.layers import HEADS, Attention, Memory, Perceptron, dropped, normalized
-
-State = tuple[Tensor, Tensor]
-"""An LSTM's outputs and cells, each (n, width)."""
+from mtcore.rescore.neural.prefixes import Prefixes
+from mtcore.rescore.neural.recurrence import run_lstm
 
 
 class Decoder(nn.Module):
@@ -39,26 +41,14 @@ class Decoder(nn.Module):
             )
         return normalized(self.perceptron(states)) * self.gain, weights
 
-    def gates(self, inputs: Tensor) -> Tensor:
-        """(n, width) -> (n, 4 * width): the part of `step` that depends on the input alone."""
-        weight, _, bias, other_bias = self.lstm.parameters()
-        return functional.linear(inputs, weight, bias + other_bias)
+    def run_tree(self, inputs: Tensor, numbers: Array, tree: Prefixes) -> Tensor:
+        """What `lstm` gives at each node, once it is trained. `numbers` are the nodes' rows of `inputs`."""
+        weights, _, bias, other_bias = self.lstm.parameters()
+        gates = functional.linear(inputs, weights, bias + other_bias).float().numpy(force=True)
+        return torch.from_numpy(run_lstm(self._recurrent, gates[numbers], tree.parents, tree.counts)).to(
+            inputs
+        )
 
-    def step(self, gates: Tensor, state: State | None, parents: Tensor) -> State:
-        """One step of `lstm`, from the rows `parents` of the state before."""
-        if state:
-            weight = self.lstm.get_parameter("weight_hh_l0")
-            gates = torch.addmm(gates, state[0].index_select(0, parents), weight.T)
-        enter, keep, _, leave = gates.sigmoid().chunk(4, dim=1)
-        cells = enter * gates.chunk(4, dim=1)[2].tanh()
-        if state:
-            cells.addcmul_(keep, state[1].index_select(0, parents))
-        return leave * cells.tanh(), cells
-
-    def run_tree(self, gates: Tensor, parents: Tensor, counts: list[int]) -> Tensor:
-        """The LSTM's output at each node of some `Prefixes`."""
-        state, outputs = None, []
-        for level in zip(torch.split(gates, counts), torch.split(parents, counts), strict=True):
-            state = self.step(level[0], state, level[1])
-            outputs.append(state[0])
-        return torch.cat(outputs)
+    @cached_property
+    def _recurrent(self) -> Array:
+        return self.lstm.get_parameter("weight_hh_l0").T.float().contiguous().numpy(force=True)

@@ -16,6 +16,7 @@ from mtcore.rescore.neural.units import Batch, Pairs, in_units
 from mtcore.rescore.rescorer import Rescorer
 
 _AT_ONCE = 250  # Hypotheses; this bounds the memory that a long list takes.
+_REACH = 3  # Units. What a change does further on is under a tenth of its effect.
 
 
 class Ensemble(Rescorer):
@@ -39,10 +40,10 @@ class Ensemble(Rescorer):
         return [each for name in names for each in (name, f"{name}, floored")]
 
     @torch.inference_mode()
-    def values(self, n_best: NBest) -> Array:
-        batch = self.batch(n_best)
+    def values(self, n_best: NBest, *, roughly: bool = False) -> Array:
+        batch, reach = self.batch(n_best), _REACH if roughly else None
         parts = [batch.take(np.array(shard)) for shard in shards(len(n_best), _AT_ONCE)]
-        scores = [torch.cat([member.score(part) for part in parts]) for member in self.members]
+        scores = [torch.cat([member.score(part, reach) for part in parts]) for member in self.members]
         return torch.stack(scores).mean(0).numpy(force=True)
 
     def batch(self, n_best: NBest) -> Batch:

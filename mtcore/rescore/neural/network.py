@@ -37,8 +37,11 @@ class Network(nn.Module, ABC):
         """Go through each pair by itself."""
 
     @abstractmethod
-    def score(self, batch: Batch) -> Tensor:
-        """The same as `score_plainly`, but what several pairs share is worked out once."""
+    def score(self, batch: Batch, reach: int | None = None) -> Tensor:
+        """The same as `score_plainly`, but what several pairs share is worked out once.
+
+        With `reach`, a difference from the first translation may be taken to end so many units after it.
+        """
 
     def score_plainly(self, batch: Batch) -> Tensor:
         """(pairs, 2 * readings): what `summed` gives for each pass over the target sentences."""

@@ -45,7 +45,7 @@ class NgramModel(Network):
         ids = self.tensor(ngrams.values)
         return [Reading(self(ids[:, :-1]), ids[:, -1], self.tensor(ngrams.row_numbers))]
 
-    def score(self, batch: Batch) -> Tensor:
+    def score(self, batch: Batch, reach: int | None = None) -> Tensor:
         ngrams = self.ngrams(batch)
         numbers, firsts = distinct_rows(ngrams.values)
         ids = rounded_up(self.tensor(ngrams.values[firsts]))

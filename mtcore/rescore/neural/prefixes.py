@@ -6,7 +6,7 @@ import numpy as np
 
 from mtcore.base.arrays import Array
 
-PADDING = -1
+PADDING = NO_ECHO = -1
 
 
 class Prefixes(NamedTuple):
@@ -14,7 +14,7 @@ class Prefixes(NamedTuple):
 
     units: Array  # (nodes,): the last of each prefix.
     parents: Array  # (nodes,): a place among the nodes one unit shorter.
-    counts: list[int]  # Of the nodes at each depth.
+    counts: Array  # Of the nodes at each depth.
     paths: Array  # (sentences, steps): the node that each sentence has reached. Meaningless under padding.
 
     @classmethod
@@ -27,4 +27,16 @@ class Prefixes(NamedTuple):
         paths = np.empty_like(places)
         paths[order] = places + (counts.cumsum() - counts)
         parents = np.hstack([np.zeros_like(places[:, :1]), places[:, :-1]])
-        return cls(rows.T[is_new.T], parents.T[is_new.T], counts.tolist(), paths)
+        return cls(rows.T[is_new.T], parents.T[is_new.T], counts, paths)
+
+
+def echoes_of_first(padded: Array, reach: int) -> Array:
+    """For each unit, the place of the first sentence's that it repeats, or NO_ECHO.
+
+    A unit repeats one if the two sentences agree from `reach` units before it to their ends.
+    """
+    lengths, own = (padded != PADDING).sum(1, keepdims=True), np.arange(padded.shape[1])
+    places = own + lengths[0] - lengths
+    differs = (own < lengths) & ((places < 0) | (padded != padded[0].take(places, mode="clip")))
+    rejoins = np.maximum((differs * (own + 1)).max(1), (padded == padded[0]).cumprod(1).sum(1))
+    return np.where((rejoins[:, None] + reach <= own) & (own < lengths), places, NO_ECHO)

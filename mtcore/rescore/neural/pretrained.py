@@ -60,7 +60,7 @@ class Pretrained(Rescorer):
     def names(self) -> Sequence[str]:
         return [self._name]
 
-    def values(self, n_best: NBest) -> Array:
+    def values(self, n_best: NBest, *, roughly: bool = False) -> Array:
         texts = [self._writer.write([(words, True)])[0] for words in n_best.words]
         source = n_best.line[n_best.tokens[0].start : n_best.tokens[-1].end] if n_best.tokens else ""
         return self.score(source, texts)[:, None]

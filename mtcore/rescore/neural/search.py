@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from mtcore.align.text import Words
-from mtcore.rescore.neural.decoder import State
 from mtcore.rescore.neural.sequences import RIGHT_TO_LEFT, SequenceModel
 from mtcore.rescore.neural.units import cut_text
 from mtcore.text.vocabulary import BEGIN, END, UNKNOWN
@@ -20,14 +19,15 @@ class _Member:
         self._network, self._decoder = network, network.decoders[network.readings[0]]
         self.source = cut_text(network.units, Words.of([words]))
         self._memory = network.encode(self.source)
-        self._state: State | None = None
+        self._state: tuple[Tensor, Tensor] | None = None
 
     def extend(self, parents: Tensor, last: Tensor) -> Tensor:
         """(beam, units): the log probabilities of what follows, once each parent has its last unit."""
         network, decoder = self._network, self._decoder
-        inputs = decoder.inputs(network.embed(last.numpy(force=True)[None]), self._memory)[0][0]
-        self._state = decoder.step(decoder.gates(inputs), self._state, parents)
-        return network.lexicon.log_probabilities(decoder.outputs(self._state[0][None], self._memory)[0][0])
+        inputs = decoder.inputs(network.embed(last.numpy(force=True)[None]), self._memory)[0]
+        before = self._state and (self._state[0][:, parents], self._state[1][:, parents])
+        states, self._state = decoder.lstm(inputs.transpose(0, 1), before)
+        return network.lexicon.log_probabilities(decoder.outputs(states.transpose(0, 1), self._memory)[0][0])
 
 
 @torch.inference_mode()

@@ -14,7 +14,7 @@ from mtcore.rescore.neural.encoders import AttentionEncoder, ConvolutionalEncode
 from mtcore.rescore.neural.hardware import rounded_up
 from mtcore.rescore.neural.layers import Memory, dropped
 from mtcore.rescore.neural.network import Network, Reading, summed
-from mtcore.rescore.neural.prefixes import PADDING, Prefixes
+from mtcore.rescore.neural.prefixes import NO_ECHO, PADDING, Prefixes, echoes_of_first
 from mtcore.rescore.neural.units import UNIT, Batch, Units, places_of
 from mtcore.text.vocabulary import BEGIN, END
 
@@ -87,33 +87,38 @@ class SequenceModel(Network):
             readings.append(Reading(states, self.tensor(wanted), self.tensor(sentences), guidance))
         return readings
 
-    def score(self, batch: Batch) -> Tensor:
+    def score(self, batch: Batch, reach: int | None = None) -> Tensor:
         """Translations of one source share its memory and their prefixes."""
         first = batch.source.take(np.zeros(batch.source.size, np.int64))
         if self.encoder and not np.array_equal(first.values, batch.source.values):
             return self.score_plainly(batch)
         memory = self._memory_of(batch.source.row(0).tobytes())
-        return torch.cat([self._score_tree(order, batch.target, memory) for order in self.readings], dim=1)
+        targets = {order: Padded.of(batch.target, order) for order in self.readings}
+        return torch.cat(
+            [self._score_tree(self.decoders[it], targets[it], memory, reach) for it in targets], 1
+        )
 
     def _encode_alone(self, source: bytes) -> Memory | None:
         units = np.frombuffer(source, UNIT)
         return self.encode(Ragged(units, np.array([0, len(units)])))
 
-    def _score_tree(self, order: str, sentences: Ragged, memory: Memory | None) -> Tensor:
-        decoder, target = self.decoders[order], Padded.of(sentences, order)
-        tree = Prefixes.of(target.before)
-        distinct, numbers = np.unique(tree.units, return_inverse=True)
-        gates = decoder.gates(decoder.inputs(rounded_up(self.embed(distinct[None])[0])[None], memory)[0][0])
-        states = decoder.run_tree(
-            gates.index_select(0, self.tensor(numbers)), self.tensor(tree.parents), tree.counts
-        )
-        states = decoder.outputs(rounded_up(states)[None], memory)[0][0]
+    def _score_tree(
+        self, decoder: Decoder, target: Padded, memory: Memory | None, reach: int | None
+    ) -> Tensor:
         is_real, size = target.ids != PADDING, len(self.units)
-        steps, numbers = np.unique(tree.paths[is_real] * size + target.ids[is_real], return_inverse=True)
+        echoes = echoes_of_first(target.ids, reach or target.ids.shape[1])
+        tree = Prefixes.of(np.where(echoes == NO_ECHO, target.before, PADDING))
+        distinct, numbers = np.unique(tree.units, return_inverse=True)
+        inputs, _ = decoder.inputs(rounded_up(self.embed(distinct[None])[0])[None], memory)
+        states = decoder.outputs(rounded_up(decoder.run_tree(inputs[0], numbers, tree))[None], memory)[0][0]
+        steps = tree.paths * size + target.ids
+        steps, numbers = np.unique(
+            np.where(echoes == NO_ECHO, steps, steps[0, echoes])[is_real], return_inverse=True
+        )
         scores = self.lexicon.scores(
             states.index_select(0, self.tensor(steps // size)), self.tensor(steps % size)
         )
-        return summed(scores[self.tensor(numbers)], self.tensor(is_real.nonzero()[0]), sentences.size)
+        return summed(scores[self.tensor(numbers)], self.tensor(is_real.nonzero()[0]), len(is_real))
 
 
 def _linked(source: Padded, target: Padded, links: Ragged) -> Array:

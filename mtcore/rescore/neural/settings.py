@@ -14,9 +14,9 @@ class Trained(Section):
     """What all the models have that are trained here."""
 
     width: int | None = Field(None, ge=16, le=2048, multiple_of=16)  # By default, to suit the text.
-    epochs: int = Field(10, ge=1)
+    epochs: int = Field(8, ge=1)
     words: int | None = Field(None, ge=1)
-    minutes: float = Field(120.0, gt=0)
+    minutes: float = Field(85.0, gt=0)
     ensemble: int = Field(1, ge=1, le=16)
     seed: int = Field(0, ge=0, lt=2**31)
 
@@ -46,7 +46,7 @@ class Recurrent(Trained):
 
 class EncoderDecoder(Trained):
     kind: Literal["lstm", "convolutional", "attention"]
-    order: Annotated[Order, ANY_CASE] = "left-to-right"
+    order: Annotated[Order, ANY_CASE] = "both"
     inverse: bool = False
     layers: int = Field(3, ge=1, le=12)
 
