@@ -16,7 +16,7 @@ def feature_name(typed: str) -> str:
 class Rescore(Section):
     enabled: bool = True
     variants: int = Field(32, ge=0, le=1000)  # That the networks score, to steer the search.
-    finalists: int = Field(8, ge=1, le=5000)  # The list that is rescored after steering,
+    finalists: int = Field(4, ge=1, le=5000)  # The list that is rescored after steering,
     k_best: int = Field(100, ge=2, le=5000)  # and without it.
     features: list[str] = Field(["ngram-consensus"])
     combiner: Annotated[Literal["best", "linear", "network"], ANY_CASE] = "best"

@@ -202,8 +202,8 @@ def test_the_steps_down_a_tree_are_those_of_pytorchs_lstm(scale):
     lstm, inputs = torch.nn.LSTM(16, 16, bias=False).requires_grad_(False), scale * torch.randn(3, 16)
     rows = np.random.default_rng(0).integers(3, size=(30, 5))
     tree = Prefixes.of(rows)
-    gates = (inputs @ lstm.weight_ih_l0.T).numpy()[tree.units]
-    found = run_lstm(lstm.weight_hh_l0.T.contiguous().numpy(), gates, tree.parents, tree.counts)
+    gates = (inputs @ lstm.weight_ih_l0.T).numpy()
+    found = run_lstm(lstm.weight_hh_l0.T.contiguous().numpy(), gates, tree.units, tree.parents, tree.counts)
     assert found[tree.paths.T] == pytest.approx(lstm(inputs[rows.T])[0].numpy(), abs=2e-5)
 
 

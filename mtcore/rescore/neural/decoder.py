@@ -45,7 +45,7 @@ class Decoder(nn.Module):
         """What `lstm` gives at each node, once it is trained. `numbers` are the nodes' rows of `inputs`."""
         weights, _, bias, other_bias = self.lstm.parameters()
         gates = functional.linear(inputs, weights, bias + other_bias).float().numpy(force=True)
-        return torch.from_numpy(run_lstm(self._recurrent, gates[numbers], tree.parents, tree.counts)).to(
+        return torch.from_numpy(run_lstm(self._recurrent, gates, numbers, tree.parents, tree.counts)).to(
             inputs
         )
 

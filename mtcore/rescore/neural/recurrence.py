@@ -16,23 +16,30 @@ _ODDS = tuple(cast(float, np.float32(odd)) for odd in range(27, 1, -2))
 
 
 @kernel
-def run_lstm(weights: Array, gates: Array, parents: Array, counts: Array) -> Array:
+def run_lstm(weights: Array, inputs: Array, numbers: Array, parents: Array, counts: Array) -> Array:
     """(nodes, width): the output at each node of some `Prefixes`. All values are float32.
 
-    `weights` (width, 4 * width) are the recurrent ones. `gates` (nodes, 4 * width) hold the inputs' part, in
-    PyTorch's order, and are overwritten.
+    `weights` (width, 4 * width) are the recurrent ones. `inputs` (units, 4 * width) hold what each unit adds
+    to the gates, in PyTorch's order, and `numbers` each node's row there.
     """
-    outputs = np.zeros((len(gates) + 1, len(weights)), np.float32)
-    cells, level, above = outputs.copy(), 0, len(gates)  # The last row is the state before the first level.
+    width = len(weights)
+    outputs = np.empty((1 + len(numbers), width), np.float32)  # The first row is the state before any unit.
+    cells, gates = np.empty_like(outputs), np.empty((counts.max(), 4 * width), np.float32)
+    outputs[0] = cells[0] = 0
+    above = done = 0
     for count in counts:
-        for first in range(0, len(weights), _STRIP):
+        for place in range(count):
+            for column in range(4 * width):
+                gates[place, column] = inputs[numbers[done + place], column]
+        for first in range(0, width, _STRIP):
             strip = weights[first : first + _STRIP]
-            for node in range(level, level + count):
-                _add_product(gates[node], outputs[above + parents[node], first:], strip)
-        for node in range(level, level + count):
-            _open_gates(gates[node], cells[above + parents[node]], cells[node], outputs[node])
-        above, level = level, level + count
-    return outputs[:-1]
+            for place in range(count):
+                _add_product(gates[place], outputs[above + parents[done + place], first:], strip)
+        for place in range(count):
+            node = 1 + done + place
+            _open_gates(gates[place], cells[above + parents[done + place]], cells[node], outputs[node])
+        above, done = 1 + done, done + count
+    return outputs[1:]
 
 
 @inline
