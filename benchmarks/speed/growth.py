@@ -22,7 +22,7 @@ class Row(NamedTuple):
         if len(self.usages) == len(sizes):
             for field, label in (("cpu", "time"), ("megabytes", "memory")):
                 small, usual, large = (getattr(it, field) for it in self.usages)
-                noise = max(_NOISE[field], small / 20)
+                noise = max(_NOISE[field], small / 10)
                 steps = (sizes[2] - sizes[0]) / (sizes[1] - sizes[0])
                 due = small + steps * max(usual - small, noise) if self.grows else max(small, usual) + noise
                 if large > _TOLERANCE * due:

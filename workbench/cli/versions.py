@@ -145,7 +145,8 @@ def compare(
     expect_many_objects()
     with Study.open(study) as opened, working("Comparing"):
         result = build_comparison(opened, old, new, options, TerminalProgress())
-    publish(lay_out(result), chosen, output)
+    with working("Writing", prints=output is None):
+        publish(lay_out(result), chosen, output)
     sys.stdout.flush()
     if output or on_screen:  # Its first line has scrolled away.
         say(result.summary)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mtcore.base.errors import UserError
 from mtcore.base.progress import Progress
@@ -117,10 +118,14 @@ class Export:
             raise UserError(f"post-edits are written for one system; give --system, from {', '.join(names)}")
         return names[0]
 
+    @cached_property
+    def _contents(self) -> Contents:
+        return Contents(self.study)
+
     def _verdicts(self, system: str) -> Iterator[tuple[Segment, list[Judgment]]]:
         """The confirmed judgments of each output. A settled one counts in place of the others."""
         judge = self._judge()
-        for segment, _, judgments in Contents(self.study).rows(system):
+        for segment, _, judgments in self._contents.rows(system):
             own = [it for it in judgments if it.status is Status.CONFIRMED and judge in (None, it.judge)]
             yield segment, [it for it in own if it.settled] or own
 

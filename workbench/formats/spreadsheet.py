@@ -8,6 +8,7 @@ from typing import Any
 from mtcore.base.errors import UserError
 
 Cell = str | float | None
+_MEASURED_ROWS = 1000  # For the widths of the columns; measuring all would add half to the time.
 
 
 def to_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
@@ -27,15 +28,16 @@ def to_xlsx(title: str, rows: Iterable[Sequence[Cell]]) -> bytes:
     """One sheet whose first row is the header. No text becomes a formula, a number or a link."""
     import xlsxwriter
 
-    content = io.BytesIO()
+    content, table = io.BytesIO(), list(rows)
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet, plain, bold = book.add_worksheet(title), book.add_format(), book.add_format({"bold": True})
-        for number, row in enumerate(rows):
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(table) - 1, len(table[0]) - 1)
+        for number, row in enumerate(table):
             for column, cell in enumerate(row):
                 write_cell(sheet, number, column, cell, plain if number else bold)
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, sheet.dim_rowmax or 0, sheet.dim_colmax or 0)
-        sheet.autofit(400)
+            if number + 1 == min(len(table), _MEASURED_ROWS):
+                sheet.autofit(400)
     return content.getvalue()
 
 
