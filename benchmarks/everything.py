@@ -13,7 +13,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,7 +88,8 @@ def run(case: Case, sizes: list[Inputs]) -> list[Row]:
     if compiled != _compiled():
         found = [measure(sizes[0])]
     found += map(measure, sizes[1:] if case.has_sizes else [])
-    return [Row(*key, [it[key] for it in found]) for key in found[0]]
+    holds = accumulate((grows for _, grows in found[0]), max)
+    return [Row(*key, [it[key] for it in found], held) for key, held in zip(found[0], holds, strict=True)]
 
 
 def _compiled() -> int:

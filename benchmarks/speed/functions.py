@@ -46,7 +46,8 @@ explainer.explain('Das Schloss klemmt.', 'The lock is stuck.')  # constant
     from mtcore.align import supervised, unsupervised
     from mtcore.align.gold import read_gold
     from mtcore.align.text import Words
-    def read(name, size=None): return Path(name).read_text().splitlines()[:size]
+    from mtcore.text.lines import read_lines
+    def read(name, size=None): return read_lines(Path(name))[:size]
     source = Words.of(map(str.split, read('corpus.de')))
 target = Words.of(map(str.split, read('corpus.en')))
     unsupervised.train(*[Words.of([['a']])] * 2, jobs=1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from speed.processes import Usage
 
-_TOLERANCE = 2  # Single runs on a busy machine differ by half, and a square would show as ten.
+_TOLERANCE = 3  # Single runs on a busy machine differ twofold, and a square would show as ten.
 _NOISE = {"cpu": 0.015, "megabytes": 5}
 _SILENT_SECONDS = 2
 
@@ -15,6 +15,8 @@ class Row(NamedTuple):
     grows: bool
     """Whether its job grows with the input."""
     usages: Sequence[Usage]
+    holds: bool = False
+    """Whether its process still holds what an earlier job read."""
 
     def flags(self, sizes: Sequence[int]) -> Iterator[str]:
         if (silence := max(it.silence for it in self.usages)) > _SILENT_SECONDS:
@@ -22,9 +24,10 @@ class Row(NamedTuple):
         if len(self.usages) == len(sizes):
             for field, label in (("cpu", "time"), ("megabytes", "memory")):
                 small, usual, large = (getattr(it, field) for it in self.usages)
-                noise = max(_NOISE[field], small / 10)
+                noise = max(_NOISE[field], small / 20)
                 steps = (sizes[2] - sizes[0]) / (sizes[1] - sizes[0])
-                due = small + steps * max(usual - small, noise) if self.grows else max(small, usual) + noise
+                grows = self.grows or (self.holds and field == "megabytes")
+                due = small + steps * max(usual - small, noise) if grows else max(small, usual) + noise
                 if large > _TOLERANCE * due:
                     yield f"{label} {large / due:.1f}× its due"
 

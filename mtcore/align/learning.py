@@ -10,7 +10,7 @@ from mtcore.align.association import EXPECTED, Lexicon, new_lexicon
 from mtcore.align.counts import Pairs, Tally
 from mtcore.align.expectation import HMM, HMM_COUNTING_JUMPS, LONG_SENTENCE, MODEL_1, Query, Side, expect
 from mtcore.align.language import Language
-from mtcore.align.text import Words, in_parts
+from mtcore.align.text import Words, cell_counts, in_parts
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.progress import Advance
 from mtcore.base.threads import Jobs, ordered_map
@@ -39,7 +39,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 def learn(source: Words, target: Words, jobs: Jobs, advance: Advance) -> tuple[Language, Language, Lexicon]:
     """`advance` counts to 1."""
     trainer = _Trainer(source, target, jobs)
-    cells = source.ids.lengths * target.ids.lengths
+    cells = cell_counts(source, target)
     # Each sample holds the one before it, and is spread evenly over the corpus.
     order = np.argsort(np.arange(len(cells)) * _GOLDEN % 1, kind="stable")
     parts = [np.sort(order[part]) for part in in_parts(cells[order])]

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mtcore.base.arrays import Array, Ragged
+from mtcore.base.errors import UserError
 
 _PART = 500_000  # Cells; fixed, so that no result depends on the number of threads.
 
@@ -47,6 +48,15 @@ class Words(NamedTuple):
         counts = np.zeros(len(self.vocabulary), np.int64)
         np.add.at(counts, self.ids.values, 1)  # bincount would first copy the text to 64 bits.
         return counts
+
+
+def cell_counts(source: Words, target: Words) -> Array:
+    """For each pair of sentences, its pairs of words."""
+    if source.ids.size != target.ids.size:
+        raise UserError(
+            f"{source.ids.size:,} source and {target.ids.size:,} target sentences; give as many of each"
+        )
+    return np.asarray(source.ids.lengths * target.ids.lengths)
 
 
 def in_parts(cells: Array) -> list[Array]:

@@ -11,7 +11,7 @@ from mtcore.align.association import Lexicon
 from mtcore.align.expectation import ASSOCIATION, HMM, Query, Side, expect
 from mtcore.align.language import Language, Statistics
 from mtcore.align.learning import learn
-from mtcore.align.text import Words, in_parts
+from mtcore.align.text import Words, cell_counts, in_parts
 from mtcore.base.arrays import Array, Ragged, load_arrays, save_arrays
 from mtcore.base.progress import Advance, unwatched
 from mtcore.base.threads import Jobs, ordered_map
@@ -74,7 +74,7 @@ class Aligner:
         sides, lexicon = (self._side(0, source), self._side(1, target)), self._lexicon
         parts = (
             Bitext(source.ids.take(sentences), target.ids.take(sentences))
-            for sentences in in_parts(source.ids.lengths * target.ids.lengths)
+            for sentences in in_parts(cell_counts(source, target))
         )
         return ordered_map(
             lambda part: function(expect(part, *sides, lexicon, query).candidates), parts, jobs

@@ -140,7 +140,8 @@ def score_links(
 
     from mtcore.align.gold import score_file
 
-    found = score_file(links, gold, from_line)
+    with working("Scoring"):
+        found = score_file(links, gold, from_line)
     if format_name == "json":
         print(json.dumps(found._asdict()))
     else:

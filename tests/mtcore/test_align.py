@@ -13,6 +13,7 @@ from mtcore.align.symmetrization import symmetrize
 from mtcore.align.text import Words
 from mtcore.align.unsupervised import Aligner, as_links, train
 from mtcore.base.arrays import Ragged
+from mtcore.base.errors import UserError
 from mtcore.base.kernels import kernel
 from mtcore.text.lines import read_lines
 from mtcore.text.links import LINK
@@ -160,3 +161,8 @@ def test_error_rate_on_real_text(data, joined):
     found = in_running_text(train(*units).links(*units).take(np.arange(gold.size // joined)), units)
     expected = in_running_text(gold, sides)
     assert 1 - 2 * len(found & expected) / (len(found) + len(expected)) < 0.18
+
+
+def test_texts_of_unequal_length_are_refused():
+    with pytest.raises(UserError, match="1 source and 2 target sentences"):
+        train(Words.of([["a"]]), Words.of([["b"], ["c"]]))

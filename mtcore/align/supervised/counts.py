@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from mtcore.align.supervised.units import Side, Table, Text, batches, lengths_of, take
-from mtcore.align.text import Words
+from mtcore.align.text import Words, cell_counts
 from mtcore.base.arrays import Array, Ragged, load_arrays, save_arrays
 from mtcore.base.hashing import factorize
 from mtcore.base.kernels import kernel, row_of
@@ -97,7 +97,7 @@ def pair_keys(text: Text) -> Array:
 
 def sample_of(source: Words, target: Words) -> Text:
     """Distinct pairs from all over the corpus."""
-    cells = source.ids.lengths * target.ids.lengths
+    cells = cell_counts(source, target)
     order = np.random.default_rng(0).permutation(np.flatnonzero(cells))
     numbers = np.sort(order[cells[order].cumsum() <= _SAMPLE_CELLS])
     text = Side.of(source.take(numbers)), Side.of(target.take(numbers))
