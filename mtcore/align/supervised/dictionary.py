@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtcore.align.supervised.units import Side, Table, Text, lengths_of
-from mtcore.align.text import Words, cell_counts
+from mtcore.align.text import Words
 from mtcore.base.arrays import Array, Ragged
 from mtcore.base.hashing import factorize
 from mtcore.base.keys import joined
@@ -37,7 +37,7 @@ def index_dictionary(entries: Entries) -> Table:
     source, target = (Side.of(Words.of(entry[side] for entry in short)) for side in range(2))
     keys = _cell_keys((source, target))
     pairs, firsts = factorize(keys)
-    sizes = cell_counts(source, target)
+    sizes = source.ids.lengths * target.ids.lengths
     shares = np.zeros(len(firsts))
     np.maximum.at(shares, pairs, np.tile(sizes.repeat(sizes) ** -0.5, len(_UNITS)))
     return Table.of(keys[firsts], shares)
