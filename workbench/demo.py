@@ -8,6 +8,7 @@ from workbench.bundled import bundled
 
 SYSTEM = "mtcore"
 _LANGUAGES = LanguagePair("de", "en")
+_FINALISTS = 8  # With fewer, its weak network spoils the sentence that the tutorial quotes.
 
 
 def prepare_demo(folder: Path, progress: Progress) -> Path:
@@ -21,6 +22,7 @@ def prepare_demo(folder: Path, progress: Progress) -> Path:
 
 def _build(path: Path, model: Path, progress: Progress) -> None:
     from mtcore.base.files import whole_file
+    from mtcore.pipeline.config import Config
     from mtcore.pipeline.training import train
     from workbench.engines.builtin import ModelEngine
     from workbench.engines.versions import regenerate
@@ -30,7 +32,8 @@ def _build(path: Path, model: Path, progress: Progress) -> None:
     from workbench.taxonomy import load_taxonomy
 
     samples = bundled("samples")
-    train(model, _LANGUAGES, [samples / "train"], samples / "dev", progress=progress)
+    config = Config().changed("rescore", finalists=_FINALISTS)
+    train(model, _LANGUAGES, [samples / "train"], samples / "dev", config, progress)
     with whole_file(path) as draft:
         with Study.create(draft, Settings(_LANGUAGES), load_taxonomy()) as study:
             texts = [InputFile(samples / "test.de", "source"), InputFile(samples / "test.en", "reference")]
