@@ -157,7 +157,6 @@ def merge(
     from workbench.study import Study
     from workbench.study.merge import merge as merge_copies
 
-    expect_many_objects()
     with Study.open(study) as opened, working("Merging"):
         results = merge_copies(opened, others)
     for other, added in zip(others, results, strict=True):

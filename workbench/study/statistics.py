@@ -10,9 +10,8 @@ from workbench.study.database import Database, to_json
 
 def digest(*parts: object) -> int:
     """A number that depends on `parts` alone, on any machine, and fits an SQLite integer."""
-    text = to_json(parts).encode(
-        errors="surrogatepass"
-    )  # Text that is not UTF-8 is refused when it is stored.
+    # Text that is not UTF-8 is refused later, when it is stored.
+    text = to_json(parts).encode(errors="surrogatepass")
     return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True)
 
 
